@@ -1,0 +1,52 @@
+//! Recognises columns that name rows. An invented key would join to the wrong record.
+
+use foldhash::HashSet;
+
+use crate::{Column, Kind};
+
+const KEY_WORDS: [&str; 9] = ["id", "key", "uuid", "guid", "case", "index", "idx", "identifier", "rowid"];
+/// These turn a key word into a measurement, as in `case_count`.
+const MEASURE_WORDS: [&str; 5] = ["count", "rate", "total", "score", "mean"];
+const FEWEST_ROWS_OF_FREE_TEXT: usize = 20;
+
+/// Why the column is taken for an identifier, if it is one.
+pub(crate) fn reason(column: &Column) -> Option<&'static str> {
+    let known = column.known().count();
+    let words = words(column.name());
+    let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
+    let distinct = || match column.kind() {
+        Kind::Categorical => column.levels().len(),
+        Kind::Integer => column.known().map(|(_, value)| value.to_bits()).collect::<HashSet<_>>().len(),
+        _ => 0,
+    };
+    if has(&KEY_WORDS) && !has(&MEASURE_WORDS) && distinct() * 2 > known {
+        Some("its name says so and most of its values differ")
+    } else if column.position() == Some(0) && is_unnamed(column.name()) && known > 0 && distinct() == known {
+        Some("it is an unnamed first column that numbers the rows")
+    } else if column.kind() == Kind::Categorical && known >= FEWEST_ROWS_OF_FREE_TEXT && distinct() == known {
+        Some("its text differs in every row")
+    } else {
+        None
+    }
+}
+
+/// No name, or the one that pandas or readr gives to a column without.
+fn is_unnamed(name: &str) -> bool {
+    matches!(name.trim(), "" | "Unnamed: 0" | "...1")
+}
+
+/// The lower-case words of `order_id`, `Order ID` or `orderId`.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut after_lower_case = false;
+    for c in name.chars() {
+        if !c.is_alphabetic() || (after_lower_case && c.is_uppercase()) {
+            spaced.push(' ');
+        }
+        if c.is_alphabetic() {
+            spaced.extend(c.to_lowercase());
+        }
+        after_lower_case = c.is_lowercase();
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}

@@ -1,0 +1,95 @@
+//! Labels to codes, and which spellings are one label.
+
+use std::borrow::Cow;
+
+use foldhash::{HashMap, HashMapExt};
+
+/// The labels of a column in order of first appearance, with a code (or NaN) for each row.
+pub(crate) struct Coded {
+    pub levels: Vec<String>,
+    pub codes: Vec<f64>,
+}
+
+/// What two spellings of one label have in common.
+pub(crate) fn key(label: &str, folds: bool) -> Cow<'_, str> {
+    if folds { label.trim().to_lowercase().into() } else { label.into() }
+}
+
+impl Coded {
+    pub fn new<'a>(cells: impl Iterator<Item = Option<&'a str>>) -> Self {
+        let mut seen: HashMap<&str, f64> = HashMap::new();
+        let mut levels = Vec::new();
+        let mut code_of = |label: &'a str| {
+            *seen.entry(label).or_insert_with(|| {
+                levels.push(label.to_owned());
+                (levels.len() - 1) as f64
+            })
+        };
+        let codes = cells.map(|cell| cell.map_or(f64::NAN, &mut code_of)).collect();
+        Self { levels, codes }
+    }
+
+    /// Whether spellings that differ in case can be taken for one label. Case may carry meaning
+    /// in short codes (`mW`, `MW`) and where it varies inside a word (`AaBb`, `aabb`).
+    pub fn case_is_incidental(&self) -> bool {
+        let mut spellings: HashMap<Cow<'_, str>, Vec<&str>> = HashMap::new();
+        for level in &self.levels {
+            spellings.entry(key(level, true)).or_default().push(level.trim());
+        }
+        let all_short = self.levels.iter().all(|level| level.trim().chars().count() <= 2);
+        let mut clashes = spellings.values().filter(|group| group.iter().any(|other| *other != group[0]));
+        clashes.all(|group| !all_short && group.iter().all(|spelling| has_ordinary_case(spelling)))
+    }
+
+    /// Makes one level of the spellings of each label, named by the commonest. Returns the number
+    /// of cells that are spelled another way.
+    pub fn fold(&mut self) -> usize {
+        let mut counts = vec![0; self.levels.len()];
+        self.codes.iter().filter(|code| !code.is_nan()).for_each(|&code| counts[code as usize] += 1);
+        let keys: Vec<_> = self.levels.iter().map(|level| key(level, true)).collect();
+        let merged = Self::new(keys.iter().map(|key| Some(key.as_ref())));
+        if merged.levels.len() == self.levels.len() {
+            return 0;
+        }
+        let mut commonest: Vec<Option<usize>> = vec![None; merged.levels.len()];
+        for (old, &new) in merged.codes.iter().enumerate() {
+            let best = &mut commonest[new as usize];
+            if best.is_none_or(|best| counts[old] > counts[best]) {
+                *best = Some(old);
+            }
+        }
+        let kept: Vec<usize> = commonest.into_iter().flatten().collect();
+        let respelled = counts.iter().sum::<usize>() - kept.iter().map(|&old| counts[old]).sum::<usize>();
+        self.levels = kept.iter().map(|&old| self.levels[old].clone()).collect();
+        self.recode(&merged.codes);
+        respelled
+    }
+
+    /// Gives the `fitted` labels their fitted codes; other labels follow them.
+    pub fn align(&mut self, fitted: &[String], folds: bool) {
+        let mut codes: HashMap<Cow<'_, str>, usize> =
+            fitted.iter().enumerate().map(|(code, level)| (key(level, folds), code)).collect();
+        let mut levels = fitted.to_vec();
+        let new_codes: Vec<f64> = (self.levels.iter())
+            .map(|level| {
+                *codes.entry(key(level, folds)).or_insert_with(|| {
+                    levels.push(level.clone());
+                    levels.len() - 1
+                }) as f64
+            })
+            .collect();
+        self.recode(&new_codes);
+        self.levels = levels;
+    }
+
+    fn recode(&mut self, new_codes: &[f64]) {
+        self.codes.iter_mut().filter(|code| !code.is_nan()).for_each(|code| *code = new_codes[*code as usize]);
+    }
+}
+
+/// Whether each word is in lower case, in capitals, or has a capital first.
+fn has_ordinary_case(label: &str) -> bool {
+    label
+        .split(|c: char| !c.is_alphabetic())
+        .all(|word| !word.chars().any(char::is_lowercase) || !word.chars().skip(1).any(char::is_uppercase))
+}

@@ -1,0 +1,119 @@
+//! What the user declares about the columns of a table.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ColumnSpec, Error, Grain, Kind, Reading, Result, Role, text};
+
+/// Limits that the fills of a column must keep, in place of its observed range.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bounds {
+    /// The column.
+    pub column: String,
+    /// The least fill, as a number or an ISO date; open if `None`.
+    pub low: Option<String>,
+    /// The greatest fill; open if `None`.
+    pub high: Option<String>,
+}
+
+/// The roles of columns, and how their fills are finished. The default suits most tables.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TableOptions {
+    /// Fill only these columns, even if they look like identifiers. The others still predict.
+    pub columns: Vec<String>,
+    /// Columns that are carried through and never used.
+    pub ignore: Vec<String>,
+    /// Columns whose numbers are labels.
+    pub categorical: Vec<String>,
+    /// The column that will be predicted later: neither filled nor used.
+    pub target: Option<String>,
+    /// The class of the within-class methods: only training rows use it.
+    pub class: Option<String>,
+    /// The group within which a method works, also on new rows.
+    pub by: Option<String>,
+    /// The column that orders the rows, for methods on ordered data.
+    pub order: Option<String>,
+    /// Limits on fills.
+    pub bounds: Vec<Bounds>,
+    /// Lets every column of whole numbers take fractional fills.
+    pub no_round: bool,
+    /// Lets these columns of whole numbers take fractional fills.
+    pub no_round_columns: Vec<String>,
+    /// Adds a 0/1 column `NAME_missing` for each column to fill that has gaps.
+    pub indicator: bool,
+    /// Gap spellings and other reading decisions.
+    pub reading: Reading,
+}
+
+impl TableOptions {
+    /// Every column that the options name, so that a front end can check or respell them.
+    pub fn names_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let lists = [&mut self.columns, &mut self.ignore, &mut self.categorical, &mut self.no_round_columns];
+        let singles = [&mut self.target, &mut self.class, &mut self.by, &mut self.order];
+        (lists.into_iter().flatten())
+            .chain(singles.into_iter().flatten())
+            .chain(self.bounds.iter_mut().map(|bounds| &mut bounds.column))
+            .chain(self.reading.tokens.iter_mut().filter_map(|token| token.column.as_mut()))
+    }
+
+    /// The same options with each name spelled as the table spells it.
+    pub fn resolved(&self, names: &[&str]) -> Result<Self> {
+        let mut options = self.clone();
+        for name in options.names_mut() {
+            *name = names[crate::schema::position_of(name, names)?].to_owned();
+        }
+        Ok(options)
+    }
+
+    pub(crate) fn declares_labels(&self, name: &str) -> bool {
+        let groups = [&self.class, &self.by].into_iter().flatten();
+        self.categorical.iter().chain(groups).any(|declared| declared == name)
+    }
+
+    /// The role that the user gave a column, if any.
+    pub(crate) fn declared_role(&self, name: &str) -> Result<Option<Role>> {
+        let is = |option: &Option<String>| option.as_deref() == Some(name);
+        let among = |list: &[String]| list.iter().any(|listed| listed == name);
+        let mut declared = [
+            (is(&self.target), Role::Target),
+            (is(&self.class), Role::Class),
+            (is(&self.by), Role::Group),
+            (is(&self.order), Role::Order),
+            (among(&self.ignore), Role::Ignored),
+            (among(&self.columns), Role::Feature),
+        ]
+        .into_iter()
+        .filter_map(|(declared, role)| declared.then_some(role));
+        match (declared.next(), declared.next()) {
+            (Some(first), Some(second)) => Err(Error::Unsuitable(format!(
+                "column {name:?} cannot be both {} and {}; name it once",
+                first.description(),
+                second.description()
+            ))),
+            (role, _) => Ok(role),
+        }
+    }
+
+    /// Sets how the fills of a column are rounded and bounded.
+    pub(crate) fn finish(&self, spec: &mut ColumnSpec) -> Result<()> {
+        if spec.kind == Kind::Integer && (self.no_round || self.no_round_columns.contains(&spec.name)) {
+            spec.grain = Grain::Decimals(0);
+        }
+        let Some(bounds) = self.bounds.iter().rfind(|bounds| bounds.column == spec.name) else { return Ok(()) };
+        let setting = format!("a bound of {:?}", spec.name);
+        let side = |side: &Option<String>, open: f64| match side {
+            Some(written) => text::parse_value(spec.kind, written)
+                .ok_or_else(|| Error::parameter(&setting, spec.kind.bound_description(), written)),
+            None => Ok(open),
+        };
+        let (low, high) = (side(&bounds.low, f64::NEG_INFINITY)?, side(&bounds.high, f64::INFINITY)?);
+        let (inner_low, inner_high) = spec.grain.inward(low, high);
+        if inner_low > inner_high {
+            return Err(Error::Unsuitable(format!(
+                "no value of {:?} lies between its bounds {low} and {high}; give the lower bound first",
+                spec.name
+            )));
+        }
+        spec.bounds = Some((inner_low, inner_high));
+        Ok(())
+    }
+}

@@ -1,0 +1,229 @@
+//! What is known of each column apart from its cells. A saved model carries it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Grain, Reading, Result, nearest_name};
+
+/// What a column holds, and so what its `f64` values mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// Numbers with fractions.
+    Number,
+    /// Whole numbers, whatever type stores them.
+    Integer,
+    /// The labels `true` and `false`; values are codes, as for a category.
+    Boolean,
+    /// Labels; values are positions in [`ColumnSpec::levels`].
+    Categorical,
+    /// Days since 1970-01-01.
+    Date,
+    /// Seconds since 1970-01-01 UTC.
+    DateTime,
+    /// Seconds since midnight.
+    Time,
+    /// A length of time in seconds.
+    Duration,
+    /// Lists, structs and bytes: carried through, never used.
+    Other,
+}
+
+impl Kind {
+    /// Whether values are codes of labels.
+    pub fn is_label(self) -> bool {
+        matches!(self, Self::Boolean | Self::Categorical)
+    }
+
+    /// Whether values are plain numbers, not times.
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::Number | Self::Integer)
+    }
+
+    /// Whether values can be averaged: numbers, dates and times.
+    pub fn is_quantity(self) -> bool {
+        !self.is_label() && self != Self::Other
+    }
+
+    /// The name shown to users.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Number => "number",
+            Self::Integer => "integer",
+            Self::Boolean => "boolean",
+            Self::Categorical => "category",
+            Self::Date => "date",
+            Self::DateTime => "timestamp",
+            Self::Time => "time",
+            Self::Duration => "duration",
+            Self::Other => "other",
+        }
+    }
+
+    pub(crate) fn bound_description(self) -> &'static str {
+        match self {
+            Self::Number | Self::Integer | Self::Duration => "a number",
+            Self::Date | Self::DateTime => "a date such as 2031-03-01",
+            Self::Time => "a time such as 14:30:00",
+            Self::Boolean | Self::Categorical | Self::Other => "left out, since the column holds no numbers",
+        }
+    }
+}
+
+/// What methods may do with a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// Filled, and used to fill others.
+    Feature,
+    /// Used to fill others, but not filled.
+    Predictor,
+    /// Methods work within its groups, in training and on new rows.
+    Group,
+    /// Training rows are filled within their class; new rows are not.
+    Class,
+    /// Orders the rows for the methods on ordered data.
+    Order,
+    /// Will be predicted later: neither filled nor used.
+    Target,
+    /// Names a row: neither filled nor used.
+    Identifier,
+    /// Carried through, never used.
+    Ignored,
+}
+
+impl Role {
+    /// Whether methods take the column as a predictor.
+    pub fn predicts(self) -> bool {
+        matches!(self, Self::Feature | Self::Predictor)
+    }
+
+    /// Whether new rows must have the column.
+    pub fn is_needed(self) -> bool {
+        self.predicts() || matches!(self, Self::Group | Self::Order)
+    }
+
+    /// The role in words that follow "the column is".
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Feature => "one to fill",
+            Self::Predictor => "not among those to fill",
+            Self::Group => "the group",
+            Self::Class => "the class",
+            Self::Order => "the order of the rows",
+            Self::Target => "the target",
+            Self::Identifier => "an identifier",
+            Self::Ignored => "ignored",
+        }
+    }
+}
+
+/// One column's name, kind and role, and the rules for its fills.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ColumnSpec {
+    /// The name, as the table spells it.
+    pub name: String,
+    /// What it holds.
+    pub kind: Kind,
+    /// What methods may do with it.
+    pub role: Role,
+    /// Its labels in order of first appearance; empty for quantities.
+    pub levels: Arc<Vec<String>>,
+    /// Whether labels that differ in letter case or outer spaces are one level.
+    pub folds_labels: bool,
+    /// How its fills are rounded.
+    pub grain: Grain,
+    /// The least and greatest known quantity.
+    pub range: Option<(f64, f64)>,
+    /// Declared limits on its fills.
+    pub bounds: Option<(f64, f64)>,
+    /// Whether the output gets a 0/1 column that marks its gaps.
+    pub indicator: bool,
+}
+
+impl ColumnSpec {
+    pub(crate) fn bare(name: &str, kind: Kind, role: Role) -> Self {
+        Self {
+            name: name.into(),
+            kind,
+            role,
+            levels: Arc::default(),
+            folds_labels: false,
+            grain: Grain::Full,
+            range: None,
+            bounds: None,
+            indicator: false,
+        }
+    }
+
+    /// The name of the column that marks this one's gaps.
+    pub fn indicator_name(&self) -> String {
+        format!("{}_missing", self.name)
+    }
+}
+
+/// The columns of a fitted table, and how it was read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Schema {
+    /// The columns, in the order by which a model indexes them.
+    pub columns: Vec<ColumnSpec>,
+    /// The reading decisions.
+    pub reading: Reading,
+}
+
+impl Schema {
+    /// The schema that a model keeps. Columns that new rows need not have keep their place, so
+    /// that indices hold, but lose their name and all that was learned of their cells.
+    pub fn for_model(mut self) -> Self {
+        for spec in self.columns.iter_mut().filter(|spec| !spec.role.is_needed()) {
+            *spec = ColumnSpec::bare("", Kind::Other, Role::Ignored);
+        }
+        let columns = &self.columns;
+        self.reading.retain_columns(|name| columns.iter().any(|spec| spec.role.is_needed() && spec.name == name));
+        self
+    }
+
+    /// The columns that new rows must have.
+    pub fn needed(&self) -> impl Iterator<Item = &ColumnSpec> {
+        self.columns.iter().filter(|spec| spec.role.is_needed())
+    }
+
+    /// Where each needed column stands among `names`; `None` for those that are not needed.
+    pub fn positions_in(&self, names: &[&str]) -> Result<Vec<Option<usize>>> {
+        // A column that bears the exact name of one fitted column cannot stand in for another.
+        let is_claimed = |name: &str| self.needed().any(|spec| spec.name == name);
+        let locate = |spec: &ColumnSpec| match position_of(&spec.name, names) {
+            Ok(at) if names[at] == spec.name || !is_claimed(names[at]) => Ok(at),
+            _ => Err(Error::AbsentColumn {
+                name: spec.name.clone(),
+                nearest: nearest_name(&spec.name, names.iter().copied().filter(|name| !is_claimed(name))),
+            }),
+        };
+        self.columns.iter().map(|spec| spec.role.is_needed().then(|| locate(spec)).transpose()).collect()
+    }
+
+    /// Checks a schema that was loaded from a file.
+    pub fn validate(&self) -> Result<()> {
+        let ordered = |limits: Option<(f64, f64)>| limits.is_none_or(|(low, high)| low <= high);
+        let mut names = std::collections::BTreeSet::new();
+        let sound = self.needed().all(|spec| {
+            let typed = spec.kind != Kind::Other && (spec.kind.is_label() || spec.levels.is_empty());
+            typed && ordered(spec.range) && ordered(spec.bounds) && spec.grain.is_valid() && names.insert(&spec.name)
+        });
+        Error::check_model(sound, "list of columns")
+    }
+}
+
+/// Finds a name: as it is spelled or, failing that, the only one that differs in case or spaces.
+pub(crate) fn position_of(name: &str, names: &[&str]) -> Result<usize> {
+    if let Some(exact) = names.iter().position(|candidate| *candidate == name) {
+        return Ok(exact);
+    }
+    let wanted = name.trim().to_lowercase();
+    let mut alike = (0..names.len()).filter(|&at| names[at].trim().to_lowercase() == wanted);
+    match (alike.next(), alike.next()) {
+        (Some(only), None) => Ok(only),
+        _ => Err(Error::UnknownColumn { name: name.into(), nearest: nearest_name(name, names.iter().copied()) }),
+    }
+}

@@ -1,0 +1,325 @@
+//! The one table type: a Polars data frame with a kind and a role for each column.
+
+use foldhash::{HashMap, HashMapExt};
+use polars_core::prelude::DataFrame;
+use rayon::prelude::*;
+
+use crate::schema::position_of;
+use crate::{
+    Column, ColumnSpec, Error, Kind, Note, NoteKind, RawColumn, Reading, Result, Revision, Role, Schema, State,
+    TableOptions, decode, encode, identifier,
+};
+
+/// Rows are indexed by `u32`, and a patch may double a column for a moment.
+const MOST_ROWS: usize = i32::MAX as usize;
+
+/// A table with gaps. Cloning it copies no cells.
+#[derive(Clone, Debug)]
+pub struct Table {
+    frame: DataFrame,
+    raw: Vec<RawColumn>,
+    columns: Vec<Column>,
+    reading: Reading,
+    notes: Vec<Note>,
+}
+
+impl Table {
+    /// A table whose nulls and NaNs are gaps, with roles found by the default rules.
+    pub fn new(frame: DataFrame) -> Result<Self> {
+        Self::with_options(frame, &TableOptions::default())
+    }
+
+    /// A table with declared roles, gap tokens and bounds.
+    pub fn with_options(frame: DataFrame, options: &TableOptions) -> Result<Self> {
+        Self::from_columns(raw_columns(&frame), options)
+    }
+
+    /// A table from a reader's columns.
+    pub fn from_columns(raw: Vec<RawColumn>, options: &TableOptions) -> Result<Self> {
+        let frame = frame_of(&raw)?;
+        let options = options.resolved(&names_of(&raw))?;
+        let raw = marked(raw, &options.reading)?;
+        let (columns, notes) = each_column(raw.len(), frame.height(), |position, notes| {
+            let name = raw[position].series.name().as_str();
+            let mut column =
+                decode::infer(&raw[position], options.declares_labels(name), options.reading.exact_labels, notes)?;
+            column.position = Some(position);
+            column.spec.role = role_of(&column, &options, notes)?;
+            column.spec.indicator = options.indicator && column.role() == Role::Feature && column.gap_count() > 0;
+            options.finish(&mut column.spec)?;
+            note_unusable(&column, notes);
+            Ok(column)
+        })?;
+        Ok(Self { frame, raw, columns, reading: options.reading, notes })
+    }
+
+    /// New rows as a model sees them: see [`conform`](Self::conform).
+    pub fn for_schema(frame: &DataFrame, schema: &Schema) -> Result<Self> {
+        Self::from_columns_for(raw_columns(frame), schema)
+    }
+
+    /// New rows from a reader's columns, as a model sees them: see [`conform`](Self::conform).
+    pub fn from_columns_for(raw: Vec<RawColumn>, schema: &Schema) -> Result<Self> {
+        let frame = frame_of(&raw)?;
+        let raw = marked(raw, &schema.reading)?;
+        let mut positions = schema.positions_in(&names_of(&raw))?;
+        let mut is_extra = vec![true; raw.len()];
+        positions.iter().flatten().for_each(|&position| is_extra[position] = false);
+        positions.extend((0..raw.len()).filter(|&position| is_extra[position]).map(Some));
+        let (columns, notes) = each_column(positions.len(), frame.height(), |at, notes| {
+            let Some(position) = positions[at] else { return Ok(decode::placeholder(frame.height())) };
+            let raw = &raw[position];
+            let column = match schema.columns.get(at) {
+                Some(fitted) => decode::conform(raw, fitted, notes)?,
+                None => decode::opaque(raw, ColumnSpec::bare(raw.series.name(), Kind::Other, Role::Ignored)),
+            };
+            note_unusable(&column, notes);
+            Ok(Column { position: Some(position), ..column })
+        })?;
+        Ok(Self { frame, raw, columns, reading: schema.reading.clone(), notes })
+    }
+
+    /// The same cells as a model fitted on `schema` sees them: the schema's columns first, with
+    /// its kinds and codes, then the others as ignored. The data frame keeps its own order.
+    pub fn conform(&self, schema: &Schema) -> Result<Self> {
+        Self::from_columns_for(self.raw.clone(), schema)
+    }
+
+    /// The table with a reader's notes in front of its own.
+    pub fn with_notes(mut self, mut notes: Vec<Note>) -> Self {
+        notes.append(&mut self.notes);
+        Self { notes, ..self }
+    }
+
+    /// The same cells with the role that `role_of` gives each column index.
+    pub fn with_roles(&self, role_of: impl Fn(usize, &Column) -> Role) -> Self {
+        let mut table = self.clone();
+        for (at, column) in table.columns.iter_mut().enumerate().filter(|(_, column)| column.kind() != Kind::Other) {
+            column.spec.role = role_of(at, column);
+        }
+        table
+    }
+
+    /// The data frame behind the table. Marked cells of a text file are null in it.
+    pub fn frame(&self) -> &DataFrame {
+        &self.frame
+    }
+
+    /// The series and marks of each column, in the data frame's order.
+    pub fn raw_columns(&self) -> &[RawColumn] {
+        &self.raw
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> usize {
+        self.frame.height()
+    }
+
+    /// The columns, in the order by which methods index them.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The column at an index.
+    pub fn column(&self, index: usize) -> &Column {
+        &self.columns[index]
+    }
+
+    /// The index of a named column. The error suggests the nearest name.
+    pub fn index_of(&self, name: &str) -> Result<usize> {
+        position_of(name, &self.columns.iter().map(Column::name).collect::<Vec<_>>())
+    }
+
+    /// A column by name.
+    pub fn column_named(&self, name: &str) -> Result<&Column> {
+        Ok(self.column(self.index_of(name)?))
+    }
+
+    /// The indices of the columns to fill, with or without gaps.
+    pub fn features(&self) -> Vec<usize> {
+        self.indices_where(|role| role == Role::Feature)
+    }
+
+    /// The indices of the columns that methods may predict from, features included.
+    pub fn predictors(&self) -> Vec<usize> {
+        self.indices_where(Role::predicts)
+    }
+
+    /// The index of the first column with a role.
+    pub fn with_role(&self, role: Role) -> Option<usize> {
+        self.columns.iter().position(|column| column.role() == role)
+    }
+
+    /// What was decided or noticed while the table was read.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// The kinds, roles and labels of all columns.
+    pub fn schema(&self) -> Schema {
+        Schema {
+            columns: self.columns.iter().map(|column| column.spec.clone()).collect(),
+            reading: self.reading.clone(),
+        }
+    }
+
+    /// These rows with the whole table's codes and ranges, as for a group. A training part
+    /// must not know the other rows: use [`take`](Self::take) for that.
+    pub fn subset(&self, rows: &[usize]) -> Result<Self> {
+        let raw = self.revised_columns(&Revision::keeping(rows.to_vec()))?;
+        let columns = self.columns.iter().map(|column| column.take(rows)).collect();
+        Ok(Self { frame: frame_of(&raw)?, raw, columns, reading: self.reading.clone(), notes: Vec::new() })
+    }
+
+    /// These rows as a table of their own: see [`revise`](Self::revise).
+    pub fn take(&self, rows: &[usize]) -> Result<Self> {
+        self.revise(&Revision::keeping(rows.to_vec()))
+    }
+
+    /// The table after a revision, in the data frame's order. Columns keep their role, rounding
+    /// and bounds; labels, codes and ranges are found afresh, so nothing removed shows through.
+    pub fn revise(&self, revision: &Revision) -> Result<Self> {
+        let raw = self.revised_columns(revision)?;
+        let frame = frame_of(&raw)?;
+        let mut earlier: Vec<Option<&ColumnSpec>> = vec![None; raw.len()];
+        for column in &self.columns {
+            if let Some(position) = column.position {
+                earlier[revision.leading.len() + position] = Some(&column.spec);
+            }
+        }
+        let (columns, _) = each_column(raw.len(), frame.height(), |position, notes| {
+            let old = earlier[position];
+            let as_labels = old.is_some_and(|old| old.kind.is_label());
+            let exact_labels = old.is_some_and(|old| !old.folds_labels);
+            let mut column = decode::infer(&raw[position], as_labels, exact_labels, notes)?;
+            column.position = Some(position);
+            if let Some(old) = old {
+                let spec = &mut column.spec;
+                (spec.role, spec.bounds, spec.indicator) = (old.role, old.bounds, old.indicator);
+                if old.kind.is_quantity() && spec.kind.is_quantity() {
+                    spec.grain = old.grain;
+                    spec.kind = if old.kind == Kind::Number { old.kind } else { spec.kind };
+                }
+            }
+            Ok(column)
+        })?;
+        Ok(Self { frame, raw, columns, reading: self.reading.clone(), notes: Vec::new() })
+    }
+
+    /// The data frame after a revision. A column that has words among its numbers comes out as
+    /// text, so that they are not lost.
+    pub fn revised_frame(&self, revision: &Revision) -> Result<DataFrame> {
+        let raw = self.revised_columns(revision)?;
+        let whole = raw.iter().map(|raw| encode::with_marked_text(raw).map(RawColumn::from));
+        frame_of(&whole.collect::<Result<Vec<_>>>()?)
+    }
+
+    /// The series and marks of each column after a revision, added columns included.
+    pub fn revised_columns(&self, revision: &Revision) -> Result<Vec<RawColumn>> {
+        revision.check(self)?;
+        check_height(revision.height(self))?;
+        let rows: Option<Vec<u32>> = revision.rows.as_ref().map(|rows| rows.iter().map(|&row| row as u32).collect());
+        let mut patches = vec![None; self.raw.len()];
+        for patch in &revision.patches {
+            let column = self.column(patch.column);
+            column.position.into_iter().for_each(|position| patches[position] = Some((column.kind(), patch)));
+        }
+        let (own, _) = each_column(self.raw.len(), revision.height(self), |position, _| {
+            let raw = &self.raw[position];
+            let raw = rows.as_ref().map_or_else(|| Ok(raw.clone()), |rows| raw.take(rows))?;
+            patches[position].map_or_else(|| Ok(raw.clone()), |(kind, patch)| encode::patched(&raw, kind, patch))
+        })?;
+        let added = |series: &[crate::Series]| series.iter().cloned().map(RawColumn::from).collect::<Vec<_>>();
+        Ok([added(&revision.leading), own, added(&revision.trailing)].concat())
+    }
+
+    fn indices_where(&self, wanted: impl Fn(Role) -> bool) -> Vec<usize> {
+        (0..self.columns.len()).filter(|&at| wanted(self.columns[at].role())).collect()
+    }
+}
+
+fn role_of(column: &Column, options: &TableOptions, notes: &mut Vec<Note>) -> Result<Role> {
+    let name = column.name();
+    let declared = options.declared_role(name)?;
+    if column.kind() == Kind::Other {
+        if declared.is_some_and(|role| role != Role::Ignored) {
+            return Err(Error::Unsuitable(format!(
+                "column {name:?} holds nested or binary values, which no method can use"
+            )));
+        }
+        notes.push(Note::column(NoteKind::SetAside, name, "nested or binary values are carried through and not used"));
+        return Ok(Role::Ignored);
+    }
+    if let Some(role) = declared {
+        return Ok(role);
+    }
+    if let Some(reason) = identifier::reason(column) {
+        let text = format!("taken for an identifier, since {reason}: neither filled nor used");
+        notes.push(Note::column(NoteKind::SetAside, name, text));
+        return Ok(Role::Identifier);
+    }
+    Ok(if options.columns.is_empty() { Role::Feature } else { Role::Predictor })
+}
+
+fn note_unusable(column: &Column, notes: &mut Vec<Note>) {
+    let cells = column.count(State::Unusable);
+    if cells > 0 && column.kind().is_quantity() {
+        let text = format!("kept as written and not used: not a finite {}", column.kind().name());
+        notes.push(Note::cells(NoteKind::SetAside, column.name(), cells, text));
+    }
+}
+
+/// Runs `work` for each column, in parallel unless the table is so small that threads cost more.
+fn each_column<T: Send>(
+    width: usize,
+    height: usize,
+    work: impl Fn(usize, &mut Vec<Note>) -> Result<T> + Sync,
+) -> Result<(Vec<T>, Vec<Note>)> {
+    let noted = |at| {
+        let mut notes = Vec::new();
+        work(at, &mut notes).map(|done| (done, notes))
+    };
+    let results: Vec<_> = if width * height < 20_000 {
+        (0..width).map(noted).collect()
+    } else {
+        (0..width).into_par_iter().map(noted).collect()
+    };
+    let (done, notes): (Vec<T>, Vec<Vec<Note>>) = results.into_iter().collect::<Result<_>>()?;
+    Ok((done, notes.concat()))
+}
+
+fn raw_columns(frame: &DataFrame) -> Vec<RawColumn> {
+    frame.materialized_column_iter().cloned().map(RawColumn::from).collect()
+}
+
+fn names_of(raw: &[RawColumn]) -> Vec<&str> {
+    raw.iter().map(|raw| raw.series.name().as_str()).collect()
+}
+
+fn marked(raw: Vec<RawColumn>, reading: &Reading) -> Result<Vec<RawColumn>> {
+    raw.into_iter().map(|raw| decode::mark_tokens(raw, reading)).collect()
+}
+
+fn check_height(height: usize) -> Result<()> {
+    if height > MOST_ROWS {
+        return Err(Error::TooLarge(format!(
+            "a table in memory holds {MOST_ROWS} rows at most; fit on a sample and apply in batches"
+        )));
+    }
+    Ok(())
+}
+
+fn frame_of(raw: &[RawColumn]) -> Result<DataFrame> {
+    let mut seen = HashMap::new();
+    for (position, name) in names_of(raw).into_iter().enumerate() {
+        if let Some(first) = seen.insert(name, position) {
+            return Err(Error::DuplicateColumn { name: name.into(), first: first + 1, second: position + 1 });
+        }
+    }
+    let frame = DataFrame::new_infer_height(raw.iter().map(|raw| raw.series.clone().into()).collect())?;
+    check_height(frame.height())?;
+    if raw.iter().flat_map(|raw| raw.marks.iter()).any(|mark| mark.row >= frame.height()) {
+        return Err(Error::Unsuitable("a mark lies past the last row".into()));
+    }
+    Ok(frame)
+}

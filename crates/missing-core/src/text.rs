@@ -1,0 +1,59 @@
+//! Values as plain text, the same in every locale.
+
+use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Timelike};
+
+use crate::Kind;
+
+const SECONDS_A_DAY: f64 = 86_400.0;
+
+/// A value as text: a label, a number, or an ISO date or time. NaN is the empty string.
+pub fn value_text(kind: Kind, levels: &[String], value: f64) -> String {
+    let clock = |seconds: f64, pattern: &str| {
+        instant(seconds).map_or_else(|| number_text(value), |time| time.format(pattern).to_string())
+    };
+    match kind {
+        _ if value.is_nan() => String::new(),
+        Kind::Boolean | Kind::Categorical => levels.get(value as usize).cloned().unwrap_or_default(),
+        Kind::Date => clock(value * SECONDS_A_DAY, "%Y-%m-%d"),
+        Kind::DateTime => clock(value, "%Y-%m-%dT%H:%M:%S%.f"),
+        Kind::Time => clock(value, "%H:%M:%S%.f"),
+        Kind::Number | Kind::Integer | Kind::Duration | Kind::Other => number_text(value),
+    }
+}
+
+/// The UTC time that lies `seconds` after the start of 1970, to the microsecond.
+pub fn instant(seconds: f64) -> Option<NaiveDateTime> {
+    DateTime::from_timestamp_micros((seconds * 1e6).round() as i64).map(|time| time.naive_utc())
+}
+
+/// The shortest text that reads back as this number; very small and large ones get an exponent.
+pub fn number_text(value: f64) -> String {
+    if value != 0.0 && !(1e-7..1e21).contains(&value.abs()) { format!("{value:e}") } else { value.to_string() }
+}
+
+/// A number for people to read, with about `digits` significant digits.
+pub fn brief(value: f64, digits: usize) -> String {
+    let rounded = format!("{value:.*e}", digits.saturating_sub(1)).parse().unwrap_or(value);
+    let has_more_whole_digits = value.abs() >= 10f64.powi(digits as i32) && value.abs() < 1e15;
+    number_text(if has_more_whole_digits { value.round() } else { rounded + 0.0 })
+}
+
+/// Reads a quantity as [`value_text`] writes it.
+pub fn parse_value(kind: Kind, written: &str) -> Option<f64> {
+    let written = written.trim();
+    let seconds = || {
+        let zoned = DateTime::parse_from_rfc3339(written).map(|time| time.naive_utc());
+        let time = zoned
+            .or_else(|_| written.replacen(' ', "T", 1).parse::<NaiveDateTime>())
+            .or_else(|_| written.parse::<NaiveDate>().map(NaiveDateTime::from));
+        time.ok().map(|time| time.and_utc().timestamp_micros() as f64 / 1e6)
+    };
+    match kind {
+        Kind::Number | Kind::Integer | Kind::Duration => written.parse().ok().filter(|value: &f64| value.is_finite()),
+        Kind::Date => seconds().map(|seconds| (seconds / SECONDS_A_DAY).floor()),
+        Kind::DateTime => seconds(),
+        Kind::Time => (written.parse::<NaiveTime>().ok())
+            .map(|time| f64::from(time.num_seconds_from_midnight()) + f64::from(time.nanosecond()) / 1e9),
+        Kind::Boolean | Kind::Categorical | Kind::Other => None,
+    }
+}
