@@ -57,3 +57,35 @@ pub fn parse_value(kind: Kind, written: &str) -> Option<f64> {
         Kind::Boolean | Kind::Categorical | Kind::Other => None,
     }
 }
+
+/// A count with commas between its thousands: `12,500`.
+pub fn thousands(count: usize) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", thousands(count / 1000), count % 1000) }
+}
+
+/// A count with its noun, which takes an `s` unless there is one: `3 rows`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", thousands(count), if count == 1 { "" } else { "s" })
+}
+
+/// A share as a percentage. Only 0 reads as `0%`, and only 1 as `100%`.
+pub fn percent(share: f64) -> String {
+    match share * 100.0 {
+        0.0 => "0%".into(),
+        tiny if (0.0..0.05).contains(&tiny) => "<0.1%".into(),
+        most if (99.95..100.0).contains(&most) => ">99.9%".into(),
+        edge if edge.abs() < 9.95 || (99.0..100.0).contains(&edge) => format!("{edge:.1}%"),
+        other => format!("{other:.0}%"),
+    }
+}
+
+/// Names as words in a sentence: `a, b and c`, or `a, b and 3 more` if there are over `most`.
+pub fn listed(names: &[impl AsRef<str>], most: usize) -> String {
+    let shown = if names.len() > most { most.saturating_sub(1).max(1) } else { names.len() };
+    let mut words: Vec<String> = names.iter().take(shown).map(|name| name.as_ref().to_owned()).collect();
+    words.extend((shown < names.len()).then(|| format!("{} more", names.len() - shown)));
+    match words.pop() {
+        Some(last) if !words.is_empty() => format!("{} and {last}", words.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
