@@ -1,0 +1,43 @@
+//! Tables of text.
+
+use askama::Template;
+
+use crate::chart::shortened;
+
+const LONGEST_CELL: usize = 300;
+
+/// A table of text on a page.
+#[derive(Clone, Debug, Template)]
+#[template(path = "grid.html")]
+pub struct Grid {
+    headings: Vec<(String, &'static str)>,
+    rows: Vec<Row>,
+}
+
+#[derive(Clone, Debug)]
+struct Row {
+    cells: Vec<String>,
+    strong: bool,
+}
+
+impl Grid {
+    /// A table with these headings. One that starts with `>` heads a column of figures, which
+    /// are set to the right.
+    pub fn new<'a>(headings: impl IntoIterator<Item = &'a str>) -> Self {
+        let aligned = |heading: &str| match heading.strip_prefix('>') {
+            Some(name) => (name.to_owned(), "mr-r"),
+            None => (heading.to_owned(), "mr-l"),
+        };
+        Self { headings: headings.into_iter().map(aligned).collect(), rows: Vec::new() }
+    }
+
+    /// Adds a row.
+    pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
+        self.marked_row(false, cells);
+    }
+
+    /// Adds a row that stands out if `strong`.
+    pub fn marked_row(&mut self, strong: bool, cells: impl IntoIterator<Item = String>) {
+        self.rows.push(Row { cells: cells.into_iter().map(|cell| shortened(&cell, LONGEST_CELL)).collect(), strong });
+    }
+}

@@ -1,0 +1,19 @@
+//! Reports as self-contained HTML pages with SVG charts.
+//!
+//! A [`Page`] is made of [`Section`]s, which hold text, [`Grid`]s and [`Chart`]s. It has no
+//! script and loads nothing. Every string is escaped as it is written, so names and cells stay text.
+//!
+//! ```
+//! use missing_report::{Page, Section};
+//!
+//! let page = Page::new("Sales").section(Section::new("Columns").text("<b> has 3 gaps"));
+//! assert!(page.document().contains("&#60;b&#62; has 3 gaps"));
+//! ```
+
+mod chart;
+mod grid;
+mod page;
+
+pub use chart::{Bar, Bars, Chart, Color, HeatMap, Plot, Width};
+pub use grid::Grid;
+pub use page::{Page, Section};

@@ -1,0 +1,3 @@
+//! The tests of missing-report.
+
+mod frame;
