@@ -61,7 +61,8 @@ impl Kind {
         }
     }
 
-    pub(crate) fn bound_description(self) -> &'static str {
+    /// How a value of this kind is written, in words that follow "must be".
+    pub fn bound_description(self) -> &'static str {
         match self {
             Self::Number | Self::Integer | Self::Duration => "a number",
             Self::Date | Self::DateTime => "a date such as 2031-03-01",
@@ -154,6 +155,15 @@ impl ColumnSpec {
             range: None,
             bounds: None,
             indicator: false,
+        }
+    }
+
+    /// Whether a number can be a cell of this column: a finite quantity, or the code of a label.
+    pub fn admits(&self, value: f64) -> bool {
+        if self.kind.is_label() {
+            value.fract() == 0.0 && (0.0..self.levels.len() as f64).contains(&value)
+        } else {
+            self.kind.is_quantity() && value.is_finite()
         }
     }
 
