@@ -1,0 +1,10 @@
+//! Numeric building blocks that the methods share.
+
+pub mod corridor;
+pub mod folds;
+pub mod gaussian;
+pub mod least_squares;
+pub mod neighbours;
+pub mod scores;
+pub mod simd;
+pub mod statistics;
