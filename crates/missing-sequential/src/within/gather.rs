@@ -1,0 +1,139 @@
+//! Joins the fills of groups into those of their table.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use missing_core::{ColumnFills, Fallback, Fills, HeldOut, Note, NoteKind, Source, Table, merge_notes};
+
+/// What a method made of one group.
+pub(super) struct Part {
+    /// The group's rows in the table.
+    rows: Vec<usize>,
+    /// The fills, by the group's own row numbers.
+    pub fills: Fills,
+    /// The features of which the group knows nothing.
+    pub empty: Vec<usize>,
+}
+
+impl Part {
+    pub fn unfilled(rows: Vec<usize>) -> Self {
+        Self { rows, fills: Fills::default(), empty: Vec::new() }
+    }
+
+    /// Gives donors the row numbers that they have in the whole fitted table.
+    pub fn renumber_donors(&mut self, in_table: impl Fn(usize) -> Option<u32>) {
+        for fill in self.fills.columns.iter_mut().flat_map(|column| &mut column.fills) {
+            if let Source::Donor(donor) = fill.source {
+                fill.source = in_table(donor as usize).map_or(Source::Model, Source::Donor);
+            }
+        }
+    }
+}
+
+/// The fills of all groups, and the gaps that wait for the whole table's.
+pub(super) struct Gathered<'a> {
+    table: &'a Table,
+    columns: BTreeMap<usize, ColumnFills>,
+    notes: Vec<Note>,
+    waiting: BTreeMap<usize, BTreeSet<usize>>,
+}
+
+impl<'a> Gathered<'a> {
+    /// Joins the parts; `outside` are the rows that belong to none.
+    pub fn new(table: &'a Table, outside: &[usize], parts: Vec<Part>) -> Self {
+        let mut gathered = Self { table, columns: BTreeMap::new(), notes: Vec::new(), waiting: BTreeMap::new() };
+        table.features().into_iter().for_each(|column| gathered.wait(column, outside));
+        for Part { rows, fills: Fills { columns, mut notes }, empty } in parts {
+            let is_filled = |index: usize| columns.iter().any(|fills| fills.column == index && !fills.fills.is_empty());
+            for &index in empty.iter().filter(|&&index| !is_filled(index)) {
+                gathered.wait(index, &rows);
+                notes.retain(|note| note.column.as_deref() != Some(table.column(index).name()));
+            }
+            merge_notes(&mut gathered.notes, notes);
+            columns.into_iter().for_each(|fills| gathered.add(renumbered(fills, |row| rows[row])));
+        }
+        gathered
+    }
+
+    pub fn waiting_columns(&self) -> Vec<usize> {
+        self.waiting.keys().copied().collect()
+    }
+
+    pub fn waiting_rows(&self) -> Vec<usize> {
+        Vec::from_iter(self.waiting.values().flatten().copied().collect::<BTreeSet<_>>())
+    }
+
+    /// Takes the waiting gaps from the whole table's fills.
+    pub fn add_fallback(&mut self, whole: Fills, in_table: impl Fn(usize) -> usize) {
+        // Counts of cells would take in the rows that their groups have filled.
+        merge_notes(&mut self.notes, whole.notes.into_iter().filter(|note| note.cells == 0));
+        for fills in whole.columns {
+            let Some(waiting) = self.waiting.get(&fills.column) else { continue };
+            let mut fills = renumbered(fills, &in_table);
+            fills.fills.retain(|fill| waiting.contains(&fill.row));
+            fills.remarks.retain(|remark| waiting.contains(&remark.0));
+            let mut unmarked = 0;
+            for fill in &mut fills.fills {
+                match fill.source {
+                    Source::Given => {}
+                    // As a fallback, these would be cut to the observed range.
+                    Source::Draw | Source::Law => unmarked += 1,
+                    _ => fill.source = Source::Fallback(Fallback::EmptyGroup),
+                }
+            }
+            if unmarked > 0 {
+                let name = self.table.column(fills.column).name();
+                merge_notes(
+                    &mut self.notes,
+                    [Note::cells(NoteKind::Fallback, name, unmarked, Fallback::EmptyGroup.description())],
+                );
+            }
+            self.add(ColumnFills { held_out: None, ..fills });
+        }
+    }
+
+    pub fn finish(self) -> Fills {
+        Fills { columns: self.columns.into_values().collect(), notes: self.notes }
+    }
+
+    fn wait(&mut self, column: usize, rows: &[usize]) {
+        let states = self.table.column(column).states();
+        for &row in rows.iter().filter(|&&row| states[row].is_gap()) {
+            self.waiting.entry(column).or_default().insert(row);
+        }
+    }
+
+    fn add(&mut self, mut more: ColumnFills) {
+        if more.fills.is_empty() {
+            return;
+        }
+        let Some(all) = self.columns.get_mut(&more.column) else {
+            self.columns.insert(more.column, more);
+            return;
+        };
+        for method in more.method.split('+') {
+            if !all.method.split('+').any(|known| known == method) {
+                all.method = format!("{}+{method}", all.method);
+            }
+        }
+        let is_label = self.table.column(more.column).kind().is_label();
+        all.held_out = all.held_out.into_iter().chain(more.held_out).reduce(|a, b| joined(a, b, is_label));
+        all.confidence = all.confidence.or(more.confidence);
+        all.fills.append(&mut more.fills);
+        all.remarks.append(&mut more.remarks);
+    }
+}
+
+fn renumbered(mut fills: ColumnFills, in_table: impl Fn(usize) -> usize) -> ColumnFills {
+    fills.fills.iter_mut().for_each(|fill| fill.row = in_table(fill.row));
+    fills.remarks.iter_mut().for_each(|remark| remark.0 = in_table(remark.0));
+    fills
+}
+
+/// The errors over the cells of both: shares of wrong labels add up, and so do squared errors.
+fn joined(a: HeldOut, b: HeldOut, is_label: bool) -> HeldOut {
+    let cells = a.cells.saturating_add(b.cells);
+    let share = a.cells as f64 / cells.max(1) as f64;
+    let mix = |a: f64, b: f64| share * a + (1.0 - share) * b;
+    let join = |a: f64, b: f64| if is_label { mix(a, b) } else { mix(a * a, b * b).sqrt() };
+    HeldOut { error: join(a.error, b.error), baseline: join(a.baseline, b.baseline), cells }
+}

@@ -1,0 +1,177 @@
+//! Any method, run within each group or class.
+
+mod gather;
+
+use missing_core::{Error, Fills, Imputer, Model, Result, Role, Run, Schema, Table, Traits};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::partition::{Partition, class_caution, dividing_columns};
+use gather::{Gathered, Part};
+
+/// Runs a method within the table's [`Role::Group`] and, for training rows, its [`Role::Class`].
+/// A table that has neither is passed through.
+///
+/// A gap is filled from the whole table, with a note, if its row's group is unknown or has no
+/// value in the column. Methods on ordered data keep to the groups by themselves and have no such
+/// fallback.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Within<I>(pub I);
+
+/// A model for each group, and one of the whole table. It knows nothing of the class.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WithinModel<M> {
+    whole: M,
+    /// By rising key.
+    groups: Vec<Group<M>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Group<M> {
+    key: f64,
+    /// The group's rows in the fitted table, if the model names donors.
+    rows: Vec<u32>,
+    /// The features that have no known value in the group.
+    empty: Vec<usize>,
+    model: M,
+}
+
+impl<I: Imputer> Within<I> {
+    /// Whether the method learns from a pool of rows, rather than reading a row's neighbours.
+    fn uses_pools(&self) -> bool {
+        let traits = self.0.traits();
+        traits.independent_of_batch || !traits.may_leave_gaps
+    }
+
+    fn fill_divided(&self, table: &Table, dividers: &[usize], run: &Run) -> Result<Fills> {
+        let Some((&divider, finer)) = dividers.split_first() else { return self.0.fit_fill(table, run) };
+        let Partition { parts, outside } = Partition::of(table.column(divider).values(), 0..table.height());
+        let (features, stage) = (table.features(), run.stage("filling groups", parts.len()));
+        let fill_part = |(key, rows): &(f64, Vec<usize>)| {
+            let mut part = Part::unfilled(rows.clone());
+            if has_gaps(table, &features, rows) {
+                let group = table.subset(rows)?;
+                part.fills = self.fill_divided(&group, finer, &group_run(run, *key))?;
+                part.empty = empty_features(&group);
+                part.renumber_donors(|donor| rows.get(donor).map(|&row| row as u32));
+            }
+            stage.advance(1).map(|()| part)
+        };
+        let mut gathered = Gathered::new(table, &outside, in_order(parts.par_iter().map(fill_part))?);
+        let waiting = gathered.waiting_columns();
+        if !waiting.is_empty() {
+            let is_done = |at, role| role == Role::Feature && !waiting.contains(&at);
+            let whole =
+                table.with_roles(|at, column| if is_done(at, column.role()) { Role::Predictor } else { column.role() });
+            gathered.add_fallback(self.fill_divided(&whole, finer, run)?, |row| row);
+        }
+        Ok(gathered.finish())
+    }
+}
+
+/// Collects results, with the first error by position, so that it is the same on any thread count.
+fn in_order<T: Send>(results: impl IndexedParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let cancelled = |result: Result<T>| if matches!(result, Err(Error::Cancelled)) { None } else { Some(result) };
+    results.map(cancelled).collect::<Option<Vec<_>>>().ok_or(Error::Cancelled)?.into_iter().collect()
+}
+
+fn group_run(run: &Run, key: f64) -> Run {
+    run.unit("group", key.to_bits() as usize).nested()
+}
+
+fn has_gaps(table: &Table, features: &[usize], rows: &[usize]) -> bool {
+    features.iter().any(|&index| rows.iter().any(|&row| table.column(index).states()[row].is_gap()))
+}
+
+fn empty_features(table: &Table) -> Vec<usize> {
+    table.features().into_iter().filter(|&index| table.column(index).known().next().is_none()).collect()
+}
+
+impl<I: Imputer> Imputer for Within<I> {
+    type Model = WithinModel<I::Model>;
+
+    fn traits(&self) -> Traits {
+        self.0.traits()
+    }
+
+    fn fit(&self, table: &Table, run: &Run) -> Result<Self::Model> {
+        let whole = self.0.fit(table, run)?;
+        let Some(divider) = table.with_role(Role::Group).filter(|_| self.uses_pools()) else {
+            return Ok(WithinModel { whole, groups: Vec::new() });
+        };
+        let mut parts = Partition::of(table.column(divider).values(), 0..table.height()).parts;
+        parts.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let stage = run.stage("fitting groups", parts.len());
+        let fit_part = |(key, mut rows): (f64, Vec<usize>)| {
+            let group = table.subset(&rows)?;
+            let model = self.0.fit(&group, &group_run(run, key))?;
+            rows.retain(|_| self.traits().holds_training_rows);
+            let rows = rows.iter().map(|&row| row as u32).collect();
+            stage.advance(1).map(|()| Group { key, rows, empty: empty_features(&group), model })
+        };
+        Ok(WithinModel { whole, groups: in_order(parts.into_par_iter().map(fit_part))? })
+    }
+
+    fn fit_fill(&self, table: &Table, run: &Run) -> Result<Fills> {
+        if !self.uses_pools() {
+            return self.0.fit_fill(table, run);
+        }
+        let mut fills = self.fill_divided(table, &dividing_columns(table), run)?;
+        let has_fills = fills.columns.iter().any(|column| !column.fills.is_empty());
+        fills.notes.extend(class_caution(table).filter(|_| has_fills));
+        Ok(fills)
+    }
+
+    fn fit_and_fill(&self, table: &Table, run: &Run) -> Result<(Self::Model, Fills)> {
+        if dividing_columns(table).is_empty() {
+            let (whole, fills) = self.0.fit_and_fill(table, run)?;
+            return Ok((WithinModel { whole, groups: Vec::new() }, fills));
+        }
+        Ok((self.fit(table, run)?, self.fit_fill(table, run)?))
+    }
+}
+
+impl<M> WithinModel<M> {
+    /// The model of the whole table.
+    pub fn whole(&self) -> &M {
+        &self.whole
+    }
+}
+
+impl<M: Model> Model for WithinModel<M> {
+    fn apply(&self, table: &Table, run: &Run) -> Result<Fills> {
+        let Some(divider) = table.with_role(Role::Group).filter(|_| !self.groups.is_empty()) else {
+            return self.whole.apply(table, run);
+        };
+        let Partition { parts, outside } = Partition::of(table.column(divider).values(), 0..table.height());
+        let features = table.features();
+        let fill_part = |(key, rows): &(f64, Vec<usize>)| {
+            let mut part = Part::unfilled(rows.clone());
+            match self.groups.binary_search_by(|group| group.key.total_cmp(key)).map(|at| &self.groups[at]) {
+                Ok(group) if has_gaps(table, &features, rows) => {
+                    part.fills = group.model.apply(&table.subset(rows)?, &group_run(run, *key))?;
+                    part.empty.clone_from(&group.empty);
+                    part.renumber_donors(|donor| group.rows.get(donor).copied());
+                }
+                Ok(_) => {}
+                Err(_) => part.empty.clone_from(&features),
+            }
+            Ok(part)
+        };
+        let mut gathered = Gathered::new(table, &outside, in_order(parts.par_iter().map(fill_part))?);
+        let waiting = gathered.waiting_rows();
+        if !waiting.is_empty() {
+            gathered.add_fallback(self.whole.apply(&table.subset(&waiting)?, run)?, |row| waiting[row]);
+        }
+        Ok(gathered.finish())
+    }
+
+    fn validate(&self, schema: &Schema) -> Result<()> {
+        let is_column = |&index: &usize| index < schema.columns.len();
+        let sorted = self.groups.is_sorted_by(|a, b| a.key < b.key);
+        let sound = |group: &Group<M>| group.empty.iter().all(is_column) && group.empty.is_sorted_by(|a, b| a < b);
+        Error::check_model(sorted && self.groups.iter().all(sound), "list of groups")?;
+        self.whole.validate(schema)?;
+        self.groups.iter().try_for_each(|group| group.model.validate(schema))
+    }
+}

@@ -1,0 +1,8 @@
+//! Tests of the sequential methods.
+
+mod flu;
+mod ordered;
+mod resize;
+mod simple;
+mod support;
+mod within;
