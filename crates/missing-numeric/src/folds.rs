@@ -1,0 +1,64 @@
+//! Seeded folds and samples.
+
+use missing_core::Stream;
+use rand::seq::SliceRandom;
+
+/// The numbers `0..count` in random order.
+pub fn shuffled(count: usize, stream: &mut Stream) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..count).collect();
+    order.shuffle(stream);
+    order
+}
+
+/// At most `most` of `items`, chosen at random and kept in their order.
+pub fn sample<T: Copy>(items: &[T], most: usize, stream: &mut Stream) -> Vec<T> {
+    if items.len() <= most {
+        return items.to_vec();
+    }
+    let mut chosen = rand::seq::index::sample(stream, items.len(), most).into_vec();
+    chosen.sort_unstable();
+    chosen.into_iter().map(|at| items[at]).collect()
+}
+
+/// Items dealt into folds whose sizes differ by one at most.
+#[derive(Clone, Debug)]
+pub struct Folds {
+    fold_of: Vec<usize>,
+    count: usize,
+}
+
+impl Folds {
+    /// Shuffles `items` and deals them into `count` folds, or fewer if there are fewer items.
+    pub fn deal(items: usize, count: usize, stream: &mut Stream) -> Self {
+        Self::in_order(&shuffled(items, stream), count)
+    }
+
+    /// Like [`deal`](Self::deal), and each stratum is spread evenly over the folds.
+    pub fn stratified(strata: &[usize], count: usize, stream: &mut Stream) -> Self {
+        let mut order = shuffled(strata.len(), stream);
+        order.sort_by_key(|&item| strata[item]);
+        Self::in_order(&order, count)
+    }
+
+    fn in_order(order: &[usize], count: usize) -> Self {
+        let count = count.min(order.len()).max(1);
+        let mut fold_of = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(turn, &item)| fold_of[item] = turn % count);
+        Self { fold_of, count }
+    }
+
+    /// The number of folds.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The fold of an item.
+    pub fn of(&self, item: usize) -> usize {
+        self.fold_of[item]
+    }
+
+    /// The items outside and inside a fold, as `(training, held_out)`, each rising.
+    pub fn split(&self, fold: usize) -> (Vec<usize>, Vec<usize>) {
+        (0..self.fold_of.len()).partition(|&item| self.fold_of[item] != fold)
+    }
+}

@@ -1,0 +1,17 @@
+//! Decision trees, forests and boosting for tables with gaps.
+//!
+//! There is one learner: [`grow`] builds a [`Tree`] by asking a [`Splitter`] about each node.
+//! The splitters differ in the cuts that they try and in how they route a gap.
+
+mod binned;
+mod boosting;
+mod forest;
+mod matrix;
+mod random_cuts;
+mod tree;
+
+pub use binned::{BestCuts, Binned, Limits};
+pub use boosting::{Boosted, Boosting};
+pub use forest::{ExtraTrees, Forest, Grown};
+pub use matrix::{Cut, Matrix, Outcome};
+pub use tree::{Node, Splitter, Tree, Verdict, grow};
