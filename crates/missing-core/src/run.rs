@@ -43,6 +43,11 @@ impl Run {
         Self { seed, confidence: 0.9, listener: None }
     }
 
+    /// The same run with another seed.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
     /// Sets the share of true values that corridors should hold.
     pub fn with_confidence(self, confidence: f64) -> Result<Self> {
         if confidence > 0.0 && confidence < 1.0 {
