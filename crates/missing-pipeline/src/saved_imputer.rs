@@ -1,0 +1,79 @@
+//! A fitted plan with all that it needs to give the same fills later.
+
+use missing_core::{Error, Filled, Fitted, Note, NoteKind, Reading, Result, Run, Schema, Table, TableOptions, Token};
+use serde::{Deserialize, Serialize};
+
+use crate::{Imputer, Plan, PlanModel};
+
+/// A model that fills new rows. It keeps the seed and the confidence that it was fitted with.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SavedImputer {
+    seed: u64,
+    confidence: f64,
+    independent_of_batch: bool,
+    holds_training_rows: bool,
+    fitted: Fitted<PlanModel>,
+}
+
+impl SavedImputer {
+    pub(crate) fn new(plan: &Plan, table: &Table, model: PlanModel, run: &Run) -> Self {
+        let traits = plan.traits();
+        Self {
+            seed: run.seed(),
+            confidence: run.confidence(),
+            independent_of_batch: traits.independent_of_batch,
+            holds_training_rows: traits.holds_training_rows,
+            fitted: Fitted::new(table, model),
+        }
+    }
+
+    /// The columns that it was fitted on, and how they were read.
+    pub fn schema(&self) -> &Schema {
+        &self.fitted.schema
+    }
+
+    /// Whether a file may be cut into batches anywhere without changing a fill.
+    pub fn is_independent_of_batch(&self) -> bool {
+        self.independent_of_batch
+    }
+
+    /// What the user should be told on saving: whether the file holds values of training rows.
+    pub fn saving_note(&self) -> Option<Note> {
+        let text = "the saved model holds values of training rows; guard it as you would the table";
+        self.holds_training_rows.then(|| Note::table(NoteKind::Caution, text))
+    }
+
+    /// The same model with other random draws.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The same model, for new rows that have further spellings of a gap.
+    pub fn with_tokens(mut self, tokens: Vec<Token>) -> Result<Self> {
+        let names: Vec<&str> = self.schema().needed().map(|spec| spec.name.as_str()).collect();
+        let declared = TableOptions { reading: Reading { tokens, ..Reading::default() }, ..TableOptions::default() };
+        let tokens = declared.resolved(&names)?.reading.tokens;
+        self.fitted.schema.reading.tokens.splice(..0, tokens);
+        Ok(self)
+    }
+
+    /// Fills new rows. Columns are matched by name and labels by text. Of `run`, only the
+    /// progress listener is used.
+    pub fn fill(&self, table: &Table, run: &Run) -> Result<Filled> {
+        self.fitted.fill(table, &self.own(run)?)
+    }
+
+    /// Like [`fill`](Self::fill), for rows that were read for [`schema`](Self::schema).
+    pub fn fill_conformed(&self, table: &Table, run: &Run) -> Result<Filled> {
+        self.fitted.fill_conformed(table, &self.own(run)?)
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        Error::check_model(self.own(&Run::default()).is_ok(), "confidence level")?;
+        self.fitted.validate()
+    }
+
+    fn own(&self, run: &Run) -> Result<Run> {
+        run.clone().with_seed(self.seed).with_confidence(self.confidence)
+    }
+}
