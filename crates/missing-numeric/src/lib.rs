@@ -1,9 +1,11 @@
 //! Numeric building blocks that the methods share.
 
 pub mod corridor;
+pub mod encoding;
 pub mod folds;
 pub mod gaussian;
 pub mod least_squares;
+pub mod logistic;
 pub mod neighbours;
 pub mod scores;
 pub mod simd;

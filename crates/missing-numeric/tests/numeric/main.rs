@@ -1,1 +1,3 @@
 //! Tests of the numeric building blocks.
+
+mod logistic;
