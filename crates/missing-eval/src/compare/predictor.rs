@@ -1,0 +1,208 @@
+//! The plain model that is trained on filled columns: linear, or logistic for labels.
+
+use faer::{Mat, MatRef};
+use missing_core::text::counted;
+use missing_core::{Column, Stream, Table};
+use missing_numeric::encoding::Code;
+use missing_numeric::folds::Folds;
+use missing_numeric::least_squares::LeastSquares;
+use missing_numeric::logistic::{Logistic, combine, probability};
+use missing_numeric::statistics::{Moments, tally};
+
+use super::Metric;
+
+const MOST_LABELS: usize = 30;
+const FEWEST_TRAINING_ROWS: usize = 4;
+/// A smaller test part has too uncertain a variance of its own, so R² uses that of all rows.
+const FEWEST_ROWS_FOR_VARIANCE: usize = 20;
+/// With fewer rows than this for each input, least squares gets a ridge.
+const ROWS_FOR_EACH_INPUT: usize = 10;
+const LOGISTIC_RIDGE: f64 = 1.0;
+const LEAST_PROBABILITY: f64 = 1e-6;
+
+/// How the inputs become numbers, learned from the known cells of the training part.
+pub(super) struct Design {
+    codes: Vec<(usize, Code)>,
+    flagged: Vec<usize>,
+}
+
+impl Design {
+    /// Of the `gapped` columns whose gaps lie in the same rows, only the first gets an indicator.
+    pub fn new(training: &Table, inputs: &[usize], gapped: &[usize]) -> Self {
+        let code = |&at: &usize| (at, Code::new(training.column(at), training.column(at).values()));
+        let gap_rows: Vec<Vec<usize>> = gapped.iter().map(|&at| training.column(at).gap_rows()).collect();
+        let is_new = |&at: &usize| !gap_rows[at].is_empty() && !gap_rows[..at].contains(&gap_rows[at]);
+        Self {
+            codes: inputs.iter().map(code).collect(),
+            flagged: (0..gapped.len()).filter(is_new).map(|at| gapped[at]).collect(),
+        }
+    }
+
+    /// The columns of the matrix before the indicators.
+    pub fn plain_width(&self) -> usize {
+        self.codes.iter().map(|code| code.1.width()).sum()
+    }
+
+    pub fn flagged(&self) -> &[usize] {
+        &self.flagged
+    }
+
+    /// The encoded `values` of each input, with what is still unknown at the mean, and then the
+    /// indicators of the gaps of `table`.
+    pub fn matrix(&self, table: &Table, values: impl Fn(usize) -> Vec<f64>) -> Mat<f64> {
+        let mut matrix = Mat::zeros(table.height(), self.plain_width() + self.flagged.len());
+        let mut start = 0;
+        for (column, code) in &self.codes {
+            let mut numbers = vec![0.0; code.width()];
+            for (row, value) in values(*column).into_iter().enumerate() {
+                code.encode(value, &mut numbers);
+                numbers
+                    .iter()
+                    .enumerate()
+                    .filter(|number| number.1.is_finite())
+                    .for_each(|(at, &number)| matrix[(row, start + at)] = number);
+            }
+            start += code.width();
+        }
+        for (at, &column) in self.flagged.iter().enumerate() {
+            table.column(column).gap_rows().into_iter().for_each(|row| matrix[(row, start + at)] = 1.0);
+        }
+        matrix
+    }
+}
+
+/// How well a model did on one test part.
+#[derive(Clone, Copy)]
+pub(super) struct Score {
+    pub value: f64,
+    pub accuracy: Option<f64>,
+}
+
+/// Encoded inputs with the rows of the table that they stand for.
+type Part<'a> = (MatRef<'a, f64>, &'a [usize]);
+
+/// The column to predict. One with two values counts as labels, whatever its kind.
+pub(super) struct Outcome {
+    /// The rows that know it.
+    pub rows: Vec<usize>,
+    /// The label that log odds are of, if there are just two.
+    pub second_label: Option<String>,
+    values: Vec<f64>,
+    /// Rising; empty for a quantity.
+    labels: Vec<f64>,
+    variance: f64,
+}
+
+impl Outcome {
+    /// The error says why no model can be scored.
+    pub fn of(column: &Column, folds: usize) -> Result<Self, String> {
+        let rows: Vec<usize> = column.known().map(|cell| cell.0).collect();
+        let mut labels: Vec<f64> = tally(column.values()).into_iter().map(|counted| counted.0).collect();
+        labels.sort_by(f64::total_cmp);
+        if rows.len() < folds || rows.len() - rows.len().div_ceil(folds) < FEWEST_TRAINING_ROWS {
+            return Err(format!("it is known in {}, too few for {folds} folds", counted(rows.len(), "row")));
+        }
+        match labels.len() {
+            1 => return Err("all its values are equal".into()),
+            2 => {}
+            _ if column.kind().is_quantity() => labels.clear(),
+            ..=MOST_LABELS => {}
+            count => return Err(format!("it has {count} labels, and the most is {MOST_LABELS}")),
+        }
+        Ok(Self {
+            rows,
+            second_label: (labels.len() == 2).then(|| column.text_of(labels[1])),
+            values: column.values().to_vec(),
+            labels,
+            variance: Moments::of(column.values()).map_or(0.0, |moments| moments.variance),
+        })
+    }
+
+    pub fn metric(&self) -> Metric {
+        if self.labels.is_empty() { Metric::R2 } else { Metric::LogLoss }
+    }
+
+    /// Folds over the positions in `rows`, with each label spread evenly.
+    pub fn folds(&self, count: usize, stream: &mut Stream) -> Folds {
+        let strata: Vec<usize> =
+            self.rows.iter().map(|&row| self.labels.partition_point(|&label| label < self.values[row])).collect();
+        Folds::stratified(&strata, count, stream)
+    }
+
+    /// Trains on one part and scores the other; `None` if there are too few rows to train on.
+    pub fn score(&self, training: Part, test: Part) -> Option<Score> {
+        (training.1.len() >= FEWEST_TRAINING_ROWS).then(|| match self.metric() {
+            Metric::R2 => self.score_quantity(training, test),
+            Metric::LogLoss => self.score_labels(training, test),
+        })
+    }
+
+    /// The slopes of a model of all rows that know the outcome, given a matrix of the whole table.
+    pub fn slopes(&self, matrix: MatRef<'_, f64>) -> Option<Vec<f64>> {
+        let known = Mat::from_fn(self.rows.len(), matrix.ncols(), |at, column| matrix[(self.rows[at], column)]);
+        match self.labels[..] {
+            [] => Some(self.linear((known.as_ref(), &self.rows)).slopes),
+            [_, second] => Some(self.logistic((known.as_ref(), &self.rows), second).slopes),
+            _ => None,
+        }
+    }
+
+    fn at(&self, rows: &[usize]) -> Vec<f64> {
+        rows.iter().map(|&row| self.values[row]).collect()
+    }
+
+    fn linear(&self, (inputs, rows): Part) -> LeastSquares {
+        let is_crowded = rows.len() < ROWS_FOR_EACH_INPUT * inputs.ncols();
+        LeastSquares::fit(
+            inputs,
+            &self.at(rows),
+            if is_crowded { inputs.ncols() as f64 / rows.len() as f64 / 4.0 } else { 0.0 },
+        )
+    }
+
+    fn logistic(&self, (inputs, rows): Part, label: f64) -> Logistic {
+        let is_label: Vec<f64> = rows.iter().map(|&row| f64::from(self.values[row] == label)).collect();
+        Logistic::fit(inputs, &is_label, LOGISTIC_RIDGE)
+    }
+
+    fn score_quantity(&self, training: Part, (inputs, rows): Part) -> Score {
+        let (model, truth) = (self.linear(training), self.at(rows));
+        let errors = combine(inputs, &model.slopes)
+            .into_iter()
+            .zip(&truth)
+            .map(|(sum, truth)| (model.intercept + sum - truth).powi(2));
+        let own = Moments::of(&truth)
+            .filter(|own| own.count >= FEWEST_ROWS_FOR_VARIANCE && own.variance > 1e-3 * self.variance);
+        let total = own.map_or(self.variance * rows.len() as f64, |own| own.variance * (own.count - 1) as f64);
+        Score { value: 1.0 - errors.sum::<f64>() / total, accuracy: None }
+    }
+
+    /// Each label against the rest; with two labels, one model serves both.
+    fn score_labels(&self, training: Part, (inputs, rows): Part) -> Score {
+        let chances_of = |label: f64| {
+            let model = self.logistic(training, label);
+            combine(inputs, &model.slopes)
+                .into_iter()
+                .map(|sum| probability(model.intercept + sum))
+                .collect::<Vec<f64>>()
+        };
+        let mut chances: Vec<Vec<f64>> = self.labels[1..].iter().map(|&label| chances_of(label)).collect();
+        chances.insert(
+            0,
+            if let [second] = &chances[..] {
+                second.iter().map(|p| 1.0 - p).collect()
+            } else {
+                chances_of(self.labels[0])
+            },
+        );
+        let (mut loss, mut right) = (0.0, 0.0);
+        for (at, &row) in rows.iter().enumerate() {
+            let own = self.labels.partition_point(|&label| label < self.values[row]);
+            let total: f64 = chances.iter().map(|chances| chances[at]).sum();
+            let likeliest = (0..chances.len()).max_by(|&a, &b| chances[a][at].total_cmp(&chances[b][at]));
+            loss -= (chances[own][at] / total).max(LEAST_PROBABILITY).ln();
+            right += f64::from(likeliest == Some(own));
+        }
+        Score { value: loss / rows.len() as f64, accuracy: Some(right / rows.len() as f64) }
+    }
+}

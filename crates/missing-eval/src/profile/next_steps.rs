@@ -1,0 +1,95 @@
+//! The commands that a profile suggests, ready to paste into a shell.
+
+use std::path::Path;
+
+use missing_core::Role;
+use serde::Serialize;
+
+use super::ProfileOptions;
+use super::advice::Findings;
+
+const KEPT_ENDINGS: [&str; 4] = ["tsv", "parquet", "arrow", "xlsx"];
+
+/// A command to run next.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct NextStep {
+    /// What it is for.
+    pub purpose: String,
+    /// The command, quoted for a POSIX shell.
+    pub command: String,
+}
+
+pub(super) fn suggest(findings: &Findings, options: &ProfileOptions) -> Vec<NextStep> {
+    let step = |purpose: &str, command: &str, arguments: &[&[String]]| {
+        let words =
+            [&options.file].into_iter().chain(&options.reading_arguments).chain(arguments.iter().copied().flatten());
+        let words: Vec<String> = words.map(|word| quoted(word)).collect();
+        NextStep { purpose: purpose.into(), command: format!("missing {command} {}", words.join(" ")) }
+    };
+    let profile = findings.profile;
+    let target = option("--target", findings.target.iter().map(|target| &target.name));
+    let is_chosen = |column: &&super::ColumnGaps| profile.chosen_deletion.is_some() && column.role == Role::Feature;
+    let chosen = option("--columns", profile.columns.iter().filter(is_chosen).map(|column| &column.name));
+    let scope = if chosen.is_empty() {
+        option("--ignore", findings.mostly_empty.iter().map(|column| &column.name))
+    } else {
+        chosen.clone()
+    };
+
+    let mut steps = Vec::new();
+    if !profile.disguised.is_empty() {
+        let tokens = profile.disguised.iter().map(|code| format!("{}={}", code.column, code.value));
+        let tokens: Vec<String> = tokens.flat_map(|token| option("--na", [&token])).collect();
+        steps.push(step("Look again with the codes taken for gaps", "profile", &[&tokens, &target, &chosen]));
+    }
+    if findings.to_fill.is_empty() {
+        steps.extend((profile.rows > 0).then(|| step("Look for wrong cells", "check", &[])));
+        return steps;
+    }
+    let output = |suffix: &str| ["-o".to_owned(), output_name(&options.file, suffix)];
+    if findings.deletion_will_do() {
+        let with_target = profile.chosen_deletion.as_ref().map(|deletion| option("--columns", &deletion.columns));
+        steps.push(step(
+            "Delete the incomplete rows",
+            "drop",
+            &[with_target.as_ref().unwrap_or(&scope), &output("complete")],
+        ));
+    } else {
+        let in_time = findings
+            .time_order
+            .map(|order| ["--order", order, "--methods", "mean,auto,interpolate,forward"].map(String::from));
+        let in_time = in_time.as_ref().map_or(&[][..], |words| words);
+        steps.push(step("See which method suits this table", "compare", &[&target, &scope, in_time]));
+    }
+    let indicator: Vec<String> = findings.telling_of_target().map(|_| "--indicator".to_owned()).into_iter().collect();
+    let purpose = if findings.deletion_will_do() { "Or fill the gaps" } else { "Fill the gaps" };
+    steps.push(step(purpose, "impute", &[&target, &scope, &indicator, &output("filled")]));
+    steps
+}
+
+/// An option with a list of values; nothing if the list is empty.
+fn option<'a>(name: &str, values: impl IntoIterator<Item = &'a String>) -> Vec<String> {
+    match values
+        .into_iter()
+        .map(|value| if name == "--columns" || name == "--ignore" { value.replace(',', r"\,") } else { value.clone() })
+        .collect::<Vec<_>>()
+        .join(",")
+    {
+        value if value.is_empty() => Vec::new(),
+        value if value.starts_with('-') => vec![format!("{name}={value}")],
+        value => vec![name.into(), value],
+    }
+}
+
+fn output_name(file: &str, suffix: &str) -> String {
+    let path = Path::new(file);
+    let stem = path.file_stem().and_then(|stem| stem.to_str()).filter(|stem| !stem.starts_with('-')).unwrap_or("table");
+    let ending =
+        KEPT_ENDINGS.into_iter().find(|kept| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(kept)));
+    format!("{stem}-{suffix}.{}", ending.unwrap_or("csv"))
+}
+
+fn quoted(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./,=:+@".contains(c));
+    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
