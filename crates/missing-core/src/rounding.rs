@@ -44,7 +44,7 @@ impl Grain {
     }
 
     /// The widest range within `low..=high` whose ends are possible fills.
-    pub(crate) fn inward(self, low: f64, high: f64) -> (f64, f64) {
+    pub fn inward(self, low: f64, high: f64) -> (f64, f64) {
         match self {
             Self::Step(_) => (self.round_by(low, f64::ceil), self.round_by(high, f64::floor)),
             Self::Decimals(_) | Self::Full => (low, high),

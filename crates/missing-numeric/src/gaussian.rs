@@ -126,7 +126,8 @@ impl Gaussian {
         Ok((model, false))
     }
 
-    fn unit(width: usize) -> Self {
+    /// The standard normal model, from which EM starts.
+    pub fn unit(width: usize) -> Self {
         let identity: Vec<f64> = (0..width * width).map(|at| f64::from(at / width == at % width)).collect();
         Self { mean: vec![0.0; width], covariance: identity.clone(), precision: identity }
     }

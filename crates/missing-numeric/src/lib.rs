@@ -1,5 +1,6 @@
 //! Numeric building blocks that the methods share.
 
+pub mod convergence;
 pub mod corridor;
 pub mod encoding;
 pub mod folds;

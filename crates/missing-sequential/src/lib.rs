@@ -1,13 +1,19 @@
 //! Methods that make a table complete before learning.
 
+mod auto;
 mod constant;
+mod donors;
+mod forest;
 mod ordered;
 mod partition;
 mod resize;
 mod simple;
 mod within;
 
+pub use auto::{Auto, AutoModel, Linear};
 pub use constant::Constant;
+pub use donors::{ClosestFit, DonorModel, Knn};
+pub use forest::{Forest, ForestModel};
 pub use ordered::{Ordered, Way};
 pub use resize::{Expand, ResizeReport, Resized, WEIGHT_COLUMN, drop_incomplete};
 pub use simple::{Simple, SimpleModel};

@@ -1,0 +1,267 @@
+//! Fits a mixture by cross-validated EM (Shinozaki and Ostendorf 2008): each fold's rows are
+//! always weighed by a model of the other folds, so the folds' models are honest judges of them.
+
+use missing_core::Stream;
+use missing_numeric::simd::vectorised;
+use rand::RngExt;
+use rayon::prelude::*;
+
+use super::knob;
+use super::lanes::{Factors, LANES, Lanes};
+use super::mixture::{Group, Mixture, Point, Points, RowFit, Shape};
+
+/// A group with less than this share in a row learns nothing from it.
+const NEGLIGIBLE: f32 = 1e-3;
+
+#[derive(Clone, Copy, Debug)]
+pub struct MixtureSettings {
+    pub components: usize,
+    pub steps: usize,
+    /// The rows that a step reads at most; the last step reads all.
+    pub rows_a_step: usize,
+}
+
+/// One group's expected sums over some rows.
+#[derive(Clone)]
+struct Sums {
+    rows: Lanes,
+    weight: Lanes,
+    numbers: Vec<Lanes>,
+    /// The lower triangle, stored as a full square.
+    squares: Vec<Lanes>,
+    counts: Vec<Lanes>,
+}
+
+impl Sums {
+    fn empty(shape: &Shape) -> Self {
+        let zeros = |count| vec![Lanes::ZERO; count];
+        let width = shape.quantities;
+        Self {
+            rows: Lanes::ZERO,
+            weight: Lanes::ZERO,
+            numbers: zeros(width),
+            squares: zeros(width * width),
+            counts: zeros(shape.slots()),
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, factor: f32, other: &Self) {
+        self.rows += other.rows * factor;
+        self.weight += other.weight * factor;
+        for (own, other) in [
+            (&mut self.numbers, &other.numbers),
+            (&mut self.squares, &other.squares),
+            (&mut self.counts, &other.counts),
+        ] {
+            for (own, &other) in own.iter_mut().zip(other) {
+                *own += other * factor;
+            }
+        }
+    }
+
+    /// The scatter of two quantities around their means.
+    #[inline(always)]
+    fn scatter(&self, means: &[Lanes], i: usize, j: usize) -> Lanes {
+        self.squares[i * means.len() + j] - self.numbers[i] * means[j]
+    }
+
+    #[inline(always)]
+    fn means(&self) -> Vec<Lanes> {
+        self.numbers.iter().map(|&sum| sum / (self.weight.at_least(Lanes::ZERO) + 1e-3)).collect()
+    }
+}
+
+impl MixtureSettings {
+    /// The model of all rows, and one without each fold. Row `i` is in fold `i % folds`.
+    pub fn fit(&self, points: &Points, folds: usize, stream: &mut Stream) -> (Mixture, Vec<Mixture>) {
+        let mut models = vec![self.seeds(points, stream); folds];
+        let mut totals = Vec::new();
+        let (rounds, rounds_a_step) = (points.count.div_ceil(folds), self.rows_a_step.div_ceil(folds));
+        for step in 0..self.steps {
+            let length = if step + 1 == self.steps { rounds } else { rounds.min(rounds_a_step) };
+            let rows = |fold: usize| {
+                (0..length)
+                    .map(move |at| (step * length + at) % rounds * folds + fold)
+                    .filter(|&row| row < points.count)
+            };
+            let parts: Vec<Vec<Sums>> =
+                models.par_iter().enumerate().map(|(fold, model)| expect(model, points, rows(fold))).collect();
+            totals = parts[1..].iter().fold(parts[0].clone(), |totals, part| joined(totals, 1.0, part));
+            models = parts
+                .par_iter()
+                .map(|part| self.maximise(&joined(totals.clone(), -1.0, part), &points.shape))
+                .collect();
+        }
+        (self.maximise(&totals, &points.shape), models)
+    }
+
+    fn is_used(&self, group: usize) -> Lanes {
+        Lanes(std::array::from_fn(|lane| f32::from(group * LANES + lane < self.components)))
+    }
+
+    /// Round components, each centred on a random row.
+    fn seeds(&self, points: &Points, stream: &mut Stream) -> Mixture {
+        let width = points.shape.quantities;
+        let group = |group: usize| {
+            let rows: [Point<'_>; LANES] = std::array::from_fn(|_| points.row(stream.random_range(0..points.count)));
+            let mean = |at: usize| Lanes(rows.map(|row| if row.numbers[at].is_nan() { 0.0 } else { row.numbers[at] }));
+            let mut log_shares = vec![Lanes::ZERO; points.shape.slots()];
+            for (lane, row) in rows.iter().enumerate() {
+                row.slots
+                    .iter()
+                    .flatten()
+                    .for_each(|&slot| log_shares[usize::from(slot)].0[lane] = knob("SEEDL", 1.5) as f32);
+            }
+            Group {
+                log_weight: (self.is_used(group) - 1.0) * 1e9,
+                means: (0..width).map(mean).collect(),
+                precision: (0..width * width)
+                    .map(|at| Lanes::all(if at / width == at % width { knob("SEEDP", 2.0) as f32 } else { 0.0 }))
+                    .collect(),
+                shares: vec![Lanes::ZERO; log_shares.len()],
+                log_shares,
+            }
+        };
+        Mixture { groups: (0..self.components.div_ceil(LANES)).map(group).collect(), tails: knob("TAILS", 10.0) as f32 }
+    }
+
+    /// The M step. Each covariance is drawn towards the one that the components share, and each
+    /// share of a class towards the whole table's.
+    fn maximise(&self, sums: &[Sums], shape: &Shape) -> Mixture {
+        let width = shape.quantities;
+        let (prior_rows, ridge, prior_labels) = (
+            (knob("KAPPA", 1.0) * width as f64 + knob("KAPPA0", 2.0)) as f32,
+            knob("MRIDGE", 0.3) as f32,
+            knob("ALPHA", 1.0) as f32,
+        );
+        vectorised(
+            #[inline(always)]
+            || {
+                let means: Vec<Vec<Lanes>> = sums.iter().map(Sums::means).collect();
+                let rows: f32 = sums.iter().map(|sums| sums.rows.sum()).sum::<f32>().max(1.0);
+                let (mut pooled, mut class_rows) = (vec![0.0; width * width], vec![0.5; shape.slots()]);
+                for (sums, means) in sums.iter().zip(&means) {
+                    for i in 0..width {
+                        for j in 0..=i {
+                            pooled[i * width + j] += sums.scatter(means, i, j).sum() / rows;
+                        }
+                    }
+                    class_rows.iter_mut().zip(&sums.counts).for_each(|(total, counts)| *total += counts.sum());
+                }
+                for i in 0..width {
+                    let variance = &mut pooled[i * width + i];
+                    *variance = variance.max(0.0) * (1.0 + ridge * (width * self.components) as f32 / rows)
+                        + knob("MFLOOR", 0.003) as f32;
+                }
+                let (mut factors, mut spare, mut groups) = (Factors::default(), Vec::new(), Vec::new());
+                for (at, (sums, means)) in sums.iter().zip(means).enumerate() {
+                    let own_rows = sums.rows.at_least(Lanes::ZERO);
+                    let scale = Lanes::all(1.0) / (own_rows + prior_rows);
+                    let half_log = factors.refactor(
+                        width,
+                        #[inline(always)]
+                        |i, j| {
+                            let scatter = sums.scatter(&means, i, j);
+                            let scatter =
+                                if i == j { scatter.at_least(Lanes::ZERO) + own_rows * 1e-4 } else { scatter };
+                            (scatter + pooled[i * width + j] * prior_rows) * scale
+                        },
+                    );
+                    let mut precision = vec![Lanes::ZERO; width * width];
+                    factors.for_each_inverse_entry(
+                        &mut spare,
+                        #[inline(always)]
+                        |i, j, entry| (precision[i * width + j], precision[j * width + i]) = (entry, entry),
+                    );
+                    let shares = class_shares(&sums.counts, &class_rows, shape, prior_labels);
+                    let log_weight = (own_rows + 0.01).ln() - half_log + (self.is_used(at) - 1.0) * 1e9;
+                    groups.push(Group {
+                        log_weight,
+                        means,
+                        precision,
+                        log_shares: shares.iter().map(|share| share.ln()).collect(),
+                        shares,
+                    });
+                }
+                Mixture { groups, tails: knob("TAILS", 10.0) as f32 }
+            },
+        )
+    }
+}
+
+#[inline(always)]
+fn class_shares(counts: &[Lanes], class_rows: &[f32], shape: &Shape, prior_rows: f32) -> Vec<Lanes> {
+    let mut shares = Vec::with_capacity(counts.len());
+    for &classes in &shape.classes {
+        let slots = shares.len()..shares.len() + classes;
+        let known: f32 = class_rows[slots.clone()].iter().sum();
+        let mut total = Lanes::ZERO;
+        for slot in slots.clone() {
+            shares.push(counts[slot].at_least(Lanes::ZERO) + prior_rows * class_rows[slot] / known);
+            total += shares[slot];
+        }
+        for share in &mut shares[slots] {
+            *share = *share / total;
+        }
+    }
+    shares
+}
+
+fn joined(mut totals: Vec<Sums>, factor: f32, part: &[Sums]) -> Vec<Sums> {
+    vectorised(
+        #[inline(always)]
+        || {
+            for (total, part) in totals.iter_mut().zip(part) {
+                total.add(factor, part);
+            }
+        },
+    );
+    totals
+}
+
+/// The E step.
+fn expect(model: &Mixture, points: &Points, rows: impl Iterator<Item = usize>) -> Vec<Sums> {
+    let width = points.shape.quantities;
+    let mut all_sums = vec![Sums::empty(&points.shape); model.groups.len()];
+    let (mut row, mut spare, mut cells) = (RowFit::default(), Vec::new(), vec![Lanes::ZERO; width]);
+    vectorised(
+        #[inline(always)]
+        || {
+            for at in rows {
+                let point = points.row(at);
+                model.condition(point, &mut row);
+                row.weigh_whole_row();
+                for (((sums, group), fit), &share) in
+                    all_sums.iter_mut().zip(&model.groups).zip(&row.groups).zip(&row.weights)
+                {
+                    if share.sum() < NEGLIGIBLE {
+                        continue;
+                    }
+                    let weight = share * (model.tails + row.known.len() as f32) / (fit.distance + model.tails);
+                    sums.rows += share;
+                    sums.weight += weight;
+                    for i in 0..width {
+                        cells[i] = group.means[i] + fit.offsets[i];
+                        let weighted = cells[i] * weight;
+                        sums.numbers[i] += weighted;
+                        for (square, &cell) in sums.squares[i * width..][..=i].iter_mut().zip(&cells) {
+                            *square += weighted * cell;
+                        }
+                    }
+                    fit.factors.for_each_inverse_entry(
+                        &mut spare,
+                        #[inline(always)]
+                        |i, j, entry| {
+                            sums.squares[row.gaps[i] * width + row.gaps[j]] += entry * share;
+                        },
+                    );
+                    for &slot in point.slots.iter().flatten() {
+                        sums.counts[usize::from(slot)] += share;
+                    }
+                }
+            }
+        },
+    );
+    all_sums
+}

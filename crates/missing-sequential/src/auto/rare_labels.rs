@@ -1,0 +1,82 @@
+//! Picks among the rare labels of a column with many, which the other learners take for one class.
+//!
+//! It asks the nearest rows, weighing each variable by how much better it agrees between rows of
+//! one label than between any two rows.
+
+use missing_numeric::encoding::Code;
+use missing_numeric::neighbours::{Metric, Neighbour, Search};
+use serde::{Deserialize, Serialize};
+
+use super::nearby::{NEIGHBOURS, NearbyRows};
+use super::stack::Question;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RareLabels {
+    /// By variable, the weight of a difference and the cost of a donor that lacks the cell.
+    weights: Vec<(f64, f64)>,
+}
+
+impl RareLabels {
+    pub fn fit(nearby: &NearbyRows, variable: usize) -> Self {
+        let donors = &nearby.donors;
+        let shuffled: Vec<usize> = (0..donors.rows()).filter(|&row| !donors.cell(row, variable).is_nan()).collect();
+        let mut by_label = shuffled.clone();
+        by_label.sort_by_key(|&row| donors.cell(row, variable) as usize);
+        let alike: Vec<&[usize]> = by_label
+            .windows(2)
+            .filter(|pair| donors.cell(pair[0], variable) == donors.cell(pair[1], variable))
+            .collect();
+        let any: Vec<&[usize]> = shuffled.windows(2).collect();
+        let weigh = |(other, code): (usize, &Code)| {
+            let is_label = matches!(code, Code::Labels(_));
+            let mean_cost = |pairs: &[&[usize]], prior: f64| {
+                let steps = pairs
+                    .iter()
+                    .map(|pair| donors.cell(pair[0], other) - donors.cell(pair[1], other))
+                    .filter(|step| !step.is_nan());
+                let costs = steps.map(|step| if is_label { f64::from(step != 0.0) } else { step * step });
+                let (sum, count) = costs.fold((prior, 1.0), |(sum, count), cost| (sum + cost, count + 1.0));
+                sum / count
+            };
+            let apart = mean_cost(&any, 0.5);
+            let within = mean_cost(&alike, apart);
+            // The log likelihood ratio of "same label" against "any two rows".
+            let weight = if is_label {
+                ((1.0 - within) / within * apart / (1.0 - apart)).ln()
+            } else {
+                0.5 / within - 0.5 / apart
+            };
+            let weight = if other == variable { 0.0 } else { weight.max(1e-3) };
+            (weight, weight * within + (weight * apart).ln_1p())
+        };
+        Self { weights: nearby.encoding.codes.iter().enumerate().map(weigh).collect() }
+    }
+
+    /// For each row of the question, the label that the donors favour and its share of their vote.
+    pub fn vote(&self, nearby: &NearbyRows, question: Question<'_>, is_training: bool) -> Vec<Option<(f64, f64)>> {
+        let search = |at: usize| {
+            let mut probes = nearby.probes(question.sheet.row(question.rows[at]));
+            probes.iter_mut().for_each(|probe| (probe.weight, probe.absent) = self.weights[probe.column]);
+            probes.retain(|probe| probe.column != question.variable);
+            Search { probes, wanted: vec![question.variable], skip: is_training.then_some(question.rows[at]) }
+        };
+        let count = |_, _: &Search, lists: &[Vec<Neighbour>]| {
+            let nearest = lists[0].first()?.distance;
+            let ballots = || {
+                lists[0]
+                    .iter()
+                    .map(|found| (nearby.donors.cell(found.donor, question.variable), (nearest - found.distance).exp()))
+            };
+            let support = |label: f64| ballots().filter(|ballot| ballot.0 == label).map(|ballot| ballot.1).sum::<f64>();
+            let best = ballots()
+                .map(|ballot| (ballot.0, support(ballot.0)))
+                .reduce(|best, next| if next.1 > best.1 { next } else { best })?;
+            Some((best.0, best.1 / ballots().map(|ballot| ballot.1).sum::<f64>()))
+        };
+        nearby.donors.search_each(question.rows.len(), Metric::sum(NEIGHBOURS), search, count)
+    }
+
+    pub fn is_sound(&self, variables: usize) -> bool {
+        self.weights.len() == variables
+    }
+}

@@ -1,0 +1,318 @@
+//! One variable's own learners, stacked on the witnesses' evidence.
+//!
+//! The witnesses are blended first. Trees then see the row's other cells, filled without the
+//! variable, beside that blend. A last blend weighs all of them on rows that none has seen.
+
+use missing_core::Run;
+use missing_numeric::encoding::{Code, Encoding};
+use missing_trees::{Boosted, Forest, Matrix, Outcome};
+use serde::{Deserialize, Serialize};
+
+use super::blend::{self, Candidate};
+use super::sheet::Sheet;
+use super::witnesses::{Evidence, Witnesses};
+use super::{effort, knob};
+
+/// With fewer known cells, trees only add noise.
+const FEWEST_ROWS_FOR_TREES: usize = 12;
+
+/// The cells of one variable that are being predicted.
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    pub encoding: &'a Encoding,
+    pub sheet: &'a Sheet,
+    pub evidence: &'a Evidence,
+    pub variable: usize,
+    pub rows: &'a [usize],
+}
+
+/// Predictions: outputs for each row, and for quantities some hints of the error to expect.
+pub struct Answer {
+    pub outputs: Candidate,
+    pub hints: Vec<Vec<f32>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stack {
+    /// Of the mean and the witnesses' opinions.
+    opinion_weights: Vec<f32>,
+    /// By donor row: its quantity and what the blended opinions missed it by, or its class.
+    donors: Vec<(f32, f32)>,
+    /// Of those candidates and the neighbours'.
+    first_weights: Vec<f32>,
+    learners: Vec<Learner>,
+    /// Of all candidates and the learners.
+    weights: Vec<f32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Learner {
+    /// It earned no weight.
+    Dropped,
+    Forest(Forest),
+    /// These learn what the first blend misses.
+    ResidualForest(Forest),
+    Boosted(Boosted),
+}
+
+impl Question<'_> {
+    pub fn code(&self) -> &Code {
+        &self.encoding.codes[self.variable]
+    }
+
+    pub fn outputs(&self) -> usize {
+        outputs_of(self.code())
+    }
+
+    /// Each row's quantity in standard units, or its class.
+    fn cells(&self) -> Vec<f32> {
+        let cell = |&row: &usize| match (self.code(), self.sheet.cell(row, self.variable)) {
+            (Code::Quantity(scale), cell) => scale.standardise(cell) as f32,
+            (Code::Labels(classes), cell) => classes.class(cell).unwrap_or(0) as f32,
+        };
+        self.rows.iter().map(cell).collect()
+    }
+
+    /// The outputs that would be exactly right.
+    pub fn truth(&self) -> Candidate {
+        let outputs = self.outputs();
+        let one_hot = |class: f32| (0..outputs).map(move |output| f32::from(output == class as usize));
+        if outputs == 1 { self.cells() } else { self.cells().into_iter().flat_map(one_hot).collect() }
+    }
+
+    /// The mean, then each witness's opinion.
+    fn opinions(&self) -> Vec<Candidate> {
+        let plain: Vec<f32> = match self.code() {
+            Code::Quantity(_) => vec![0.0],
+            Code::Labels(classes) => classes.shares().iter().map(|&share| share as f32).collect(),
+        };
+        let outputs = plain.len();
+        let heard = self.evidence.opinions.iter().map(|opinions| {
+            self.rows.iter().flat_map(|&row| &opinions.on(row, self.variable)[..outputs]).copied().collect()
+        });
+        std::iter::once(plain.repeat(self.rows.len())).chain(heard).collect()
+    }
+
+    /// For quantities, the deviation that the last view expects and that the mixtures do; then
+    /// the distance of the nearest donor.
+    fn hints(&self) -> Vec<Vec<f32>> {
+        let (views, mixtures) = self.evidence.opinions.split_at(self.evidence.views);
+        let deviations = |group: &[super::sheet::Opinions]| {
+            let mean = |&row: &usize| {
+                group.iter().map(|opinions| opinions.on(row, self.variable)[1]).sum::<f32>() / group.len() as f32
+            };
+            self.rows.iter().map(mean).collect()
+        };
+        let groups = [&views[views.len() - 1..], mixtures];
+        let mut hints: Vec<Vec<f32>> =
+            groups.into_iter().filter(|group| self.outputs() == 1 && !group.is_empty()).map(deviations).collect();
+        if let Some(nearby) = &self.evidence.nearby {
+            hints.push(
+                self.rows
+                    .iter()
+                    .map(|&row| nearby.of(row, self.variable).next().map_or(3.0, |found| found.1.sqrt()))
+                    .collect(),
+            );
+        }
+        hints
+    }
+
+    /// The rest of each row, followed by `extras`, each with the same number of outputs a row.
+    fn features(&self, extras: &[&[f32]]) -> Matrix {
+        let (block, own) = (self.encoding.blocks().swap_remove(self.variable), self.encoding.width());
+        let sizes: Vec<usize> = extras.iter().map(|extra| extra.len() / self.rows.len()).collect();
+        let mut matrix = Matrix::zeros(self.rows.len(), own - block.len() + sizes.iter().sum::<usize>());
+        let mut cells = vec![0.0; own];
+        for (at, &row) in self.rows.iter().enumerate() {
+            self.evidence.completed[row].write_without(self.variable, block.clone(), &mut cells);
+            let more = extras.iter().zip(&sizes).flat_map(|(extra, &size)| &extra[at * size..][..size]);
+            let features = cells[..block.start].iter().chain(&cells[block.end..]).chain(more);
+            matrix.row_mut(at).iter_mut().zip(features).for_each(|(slot, &feature)| *slot = feature);
+        }
+        matrix
+    }
+}
+
+fn outputs_of(code: &Code) -> usize {
+    if let Code::Labels(classes) = code { classes.shares().len() } else { 1 }
+}
+
+impl Stack {
+    /// Fits on rows that know the variable, and predicts each of them as if it were a gap.
+    pub fn fit(question: Question<'_>, donors: usize, run: &Run) -> (Self, Answer) {
+        let (outputs, cells, truth) = (question.outputs(), question.cells(), question.truth());
+        let (mut candidates, hints) = (question.opinions(), question.hints());
+        let only_linear = vec![0.0, 1.0];
+        let mut stack = Self {
+            opinion_weights: only_linear.clone(),
+            donors: Vec::new(),
+            first_weights: only_linear.clone(),
+            learners: Vec::new(),
+            weights: only_linear,
+        };
+        if question.evidence.completed.is_empty() {
+            return (stack, Answer { outputs: candidates.swap_remove(1), hints });
+        }
+        stack.opinion_weights = blend::weights(&candidates, &truth, outputs);
+        let opinion = blend::mix(&candidates, &stack.opinion_weights);
+        stack.donors = vec![(0.0, 0.0); donors];
+        for (at, &row) in question.rows.iter().enumerate().filter(|pair| *pair.1 < donors) {
+            stack.donors[row] = (cells[at], if outputs == 1 { cells[at] - opinion[at] } else { 0.0 });
+        }
+        candidates.extend(stack.neighbours(question, &opinion));
+        stack.first_weights = blend::weights(&candidates, &truth, outputs);
+        if question.rows.len() >= FEWEST_ROWS_FOR_TREES {
+            let first = blend::mix(&candidates, &stack.first_weights);
+            let matrix = features(question, &candidates, &opinion, &first, &hints);
+            for (learner, held_out) in fit_learners(&matrix, &cells, &first, outputs, run) {
+                stack.learners.push(learner);
+                candidates.push(held_out);
+            }
+        }
+        let (weights, outputs) = blend::weights_and_held_out(&candidates, &truth, outputs);
+        if knob("SHOW", 0.0) > 0.0 {
+            let errors: Vec<f32> = candidates
+                .iter()
+                .chain([&outputs])
+                .map(|c| {
+                    (c.iter().zip(&truth).map(|(a, b)| (a - b) * (a - b)).sum::<f32>() / cells.len() as f32).sqrt()
+                })
+                .collect();
+            eprintln!("{:2} {errors:.3?} {weights:.2?}", question.variable);
+        }
+        for (learner, _) in
+            stack.learners.iter_mut().zip(&weights[stack.first_weights.len()..]).filter(|pair| *pair.1 == 0.0)
+        {
+            *learner = Learner::Dropped;
+        }
+        (Self { weights, ..stack }, Answer { outputs, hints })
+    }
+
+    pub fn predict(&self, question: Question<'_>) -> Answer {
+        let (mut candidates, hints) = (question.opinions(), question.hints());
+        let opinion = blend::mix(&candidates, &self.opinion_weights);
+        candidates.extend(self.neighbours(question, &opinion));
+        if self.learners.iter().any(|learner| !matches!(learner, Learner::Dropped)) {
+            let first = blend::mix(&candidates, &self.first_weights);
+            let matrix = features(question, &candidates, &opinion, &first, &hints);
+            let rows: Vec<u32> = (0..matrix.rows() as u32).collect();
+            candidates.extend(self.learners.iter().map(|learner| match learner {
+                Learner::Dropped => Vec::new(),
+                Learner::Forest(forest) => forest.predict(&matrix, &rows),
+                Learner::ResidualForest(forest) => corrected(&first, forest.predict(&matrix, &rows)),
+                Learner::Boosted(boosted) => corrected(&first, boosted.predict(&matrix, &rows)),
+            }));
+        }
+        Answer { outputs: blend::mix(&candidates, &self.weights), hints }
+    }
+
+    /// The donors' weighted mean or vote; for quantities also `opinion` plus what it missed them by.
+    fn neighbours(&self, question: Question<'_>, opinion: &[f32]) -> Vec<Candidate> {
+        let Some(nearby) = &question.evidence.nearby else { return Vec::new() };
+        let outputs = question.outputs();
+        let (mut direct, mut adjusted) = (opinion.to_vec(), opinion.to_vec());
+        let power = knob("NPOWER", 2.0) as i32;
+        for (at, &row) in question.rows.iter().enumerate() {
+            let found = nearby
+                .of(row, question.variable)
+                .map(|(donor, distance)| (self.donors[donor], distance.max(1e-6).powi(-power)));
+            let total: f32 = found.clone().map(|found| found.1).sum();
+            if total > 0.0 {
+                let direct = &mut direct[at * outputs..][..outputs];
+                direct.fill(0.0);
+                for ((cell, missed_by), weight) in found {
+                    if outputs == 1 {
+                        direct[0] += cell * weight / total;
+                        adjusted[at] += missed_by * weight / total;
+                    } else {
+                        direct[(cell as usize).min(outputs - 1)] += weight / total;
+                    }
+                }
+            }
+        }
+        if outputs == 1 { vec![direct, adjusted] } else { vec![direct] }
+    }
+
+    /// Whether a stack loaded from a file is whole, for this variable of these witnesses.
+    pub fn is_sound(&self, witnesses: &Witnesses, variable: usize) -> bool {
+        let (encoding, (views, mixtures)) = (witnesses.plain(), witnesses.counts());
+        let outputs = outputs_of(&encoding.codes[variable]);
+        let donors = witnesses.nearby.as_ref().map(|nearby| nearby.donors.rows());
+        let hints = usize::from(donors.is_some()) + if outputs == 1 { 1 + usize::from(mixtures > 0) } else { 0 };
+        let extras = if outputs == 1 { 4 } else { outputs };
+        let width = encoding.width() - encoding.codes[variable].width() + extras + hints;
+        let learner_fits = |learner: &Learner| match learner {
+            Learner::Dropped => true,
+            Learner::Forest(forest) | Learner::ResidualForest(forest) => forest.is_sound(width, outputs),
+            Learner::Boosted(boosted) => boosted.is_sound(width),
+        };
+        self.donors.len() == donors.unwrap_or(0)
+            && (views > 1 || self.learners.is_empty())
+            && self.learners.iter().all(learner_fits)
+    }
+}
+
+/// The trees' features. `candidates` ends with the neighbours'.
+fn features(
+    question: Question<'_>,
+    candidates: &[Candidate],
+    opinion: &[f32],
+    first: &[f32],
+    hints: &[Vec<f32>],
+) -> Matrix {
+    let mut extras = vec![first];
+    let differences: Vec<Candidate>;
+    if question.outputs() == 1 {
+        let less_first =
+            |candidate: &Candidate| candidate.iter().zip(first).map(|(own, first)| own - knob_diff() * first).collect();
+        differences = [&candidates[question.evidence.views], &candidates[candidates.len() - 2]].map(less_first).into();
+        extras.extend([opinion, &differences[0], &differences[1]]);
+    }
+    extras.extend(hints.iter().map(Vec::as_slice));
+    question.features(&extras)
+}
+
+fn knob_diff() -> f32 {
+    static DIFF: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
+    *DIFF.get_or_init(|| knob("DIFF", 1.0) as f32)
+}
+
+fn corrected(first: &[f32], mut corrections: Vec<f32>) -> Candidate {
+    corrections.iter_mut().zip(first).for_each(|(correction, first)| *correction += first);
+    corrections
+}
+
+/// Each learner with its predictions for rows that it did not see.
+fn fit_learners(matrix: &Matrix, cells: &[f32], first: &[f32], outputs: usize, run: &Run) -> Vec<(Learner, Candidate)> {
+    let rows: Vec<u32> = (0..cells.len() as u32).collect();
+    if outputs > 1 {
+        let labels: Vec<u32> = cells.iter().map(|&class| class as u32).collect();
+        let grown = effort::forest(rows.len(), false, true).grow(
+            matrix,
+            &rows,
+            Outcome::Class { labels: &labels, classes: outputs },
+            run,
+        );
+        return vec![(Learner::Forest(grown.forest), grown.out_of_bag)];
+    }
+    let residuals: Vec<f32> = cells.iter().zip(first).map(|(cell, first)| cell - first).collect();
+    let mut learners = Vec::new();
+    if knob("TREES", 1.0) > 0.0 {
+        let grown = effort::forest(rows.len(), false, false).grow(matrix, &rows, Outcome::Quantity(cells), run);
+        learners.push((Learner::Forest(grown.forest), grown.out_of_bag));
+    }
+    if knob("RTREES", 1.0) > 0.0 {
+        let grown = effort::forest(rows.len(), true, false).grow(
+            matrix,
+            &rows,
+            Outcome::Quantity(&residuals),
+            &run.unit("residual", 0),
+        );
+        learners.push((Learner::ResidualForest(grown.forest), corrected(first, grown.out_of_bag)));
+    }
+    if knob("BROUNDS", 1.0) > 0.0 {
+        let (boosted, held_out) = effort::boosting().fit(matrix, &rows, &residuals, run);
+        learners.push((Learner::Boosted(boosted), corrected(first, held_out)));
+    }
+    learners
+}
