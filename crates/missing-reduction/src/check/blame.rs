@@ -1,0 +1,136 @@
+//! Which cells of a row are to blame. A wrong cell also spoils the predictions of its row mates,
+//! so cells are blanked one at a time, and each must then fail again without the others.
+
+use missing_numeric::gaussian::Conditioned;
+
+use super::joint::Expectation;
+use super::judge::{Judgement, Opinion};
+use super::panel::Panel;
+
+/// A cell with this score is set aside, so that it spoils no model; it is suspect above 1.
+const DOUBT: f64 = 0.7;
+/// A broken formula counts for at most this many fences, each of this squared distance.
+const FORMULA_CAP: f64 = 2.0;
+const FENCE_DISTANCE: f64 = 23.0;
+/// A cell is an alternative if blanking it explains this share of what the blamed one does.
+const ALTERNATIVE_SHARE: f64 = 0.9;
+/// A label is blamed only if it explains this much more than any one number.
+const LABEL_MARGIN: f64 = 1.4;
+
+/// A cell that is set aside, and those that could be to blame instead, by place in the panel.
+#[derive(Clone, Debug)]
+pub(super) struct Doubt {
+    pub place: usize,
+    pub alternatives: Vec<usize>,
+}
+
+/// One row with some cells blanked, and what is expected of each number in it.
+pub(super) struct RowView<'a> {
+    panel: &'a Panel<'a>,
+    row: usize,
+    cells: Vec<f64>,
+    distance: f64,
+    pub expectations: Vec<Expectation>,
+}
+
+impl<'a> RowView<'a> {
+    pub fn new(panel: &'a Panel<'a>, row: usize, doubts: &[Doubt], state: &mut Conditioned) -> Self {
+        Self::of_cells(panel, row, panel.members.cells(row, doubts), state)
+    }
+
+    fn of_cells(panel: &'a Panel<'a>, row: usize, cells: Vec<f64>, state: &mut Conditioned) -> Self {
+        let (distance, expectations) = panel.joint.read(row, &cells, state);
+        Self { panel, row, cells, distance, expectations }
+    }
+
+    pub fn by_formula(&self, place: usize) -> Option<Opinion> {
+        self.panel.judges[place].as_ref()?.by_formula(|column| self.cells[self.panel.members.place_of(column)])
+    }
+
+    /// The judgement of a known number, blanked or not.
+    pub fn judge(&self, place: usize, further: Option<Opinion>) -> Option<Judgement> {
+        let judge = self.panel.judges[place].as_ref()?;
+        let opinions = [self.by_formula(place), Some(judge.by_model(self.expectations[place])), further];
+        judge.judge(self.panel.members.value(self.row, place), &opinions)
+    }
+
+    fn score(&self, place: usize) -> f64 {
+        self.judge(place, None).map_or(0.0, |judgement| judgement.score)
+    }
+
+    pub fn unblanked(&self) -> impl Iterator<Item = usize> {
+        (0..self.cells.len()).filter(|&place| !self.cells[place].is_nan())
+    }
+
+    /// The cell whose blanking explains most, if any is in doubt.
+    fn culprit(&self, state: &mut Conditioned) -> Option<Doubt> {
+        let failing: Vec<usize> = self.unblanked().filter(|&place| self.score(place) > DOUBT).collect();
+        if failing.is_empty() {
+            return None;
+        }
+        let breaches = self.breaches();
+        let by_formulas = |place: usize| {
+            let column = self.panel.members.columns[place];
+            breaches
+                .iter()
+                .filter(|(own, inputs, _)| *own == place || inputs.contains(&column))
+                .map(|breach| breach.2)
+                .sum::<f64>()
+        };
+        let mut reliefs: Vec<(usize, f64)> =
+            failing.iter().map(|&place| (place, self.expectations[place].shock + by_formulas(place))).collect();
+        for place in self.unblanked().filter(|&place| self.panel.judges[place].is_none()) {
+            let mut cells = self.cells.clone();
+            cells[place] = f64::NAN;
+            let shock = self.distance - self.panel.joint.read(self.row, &cells, state).0;
+            reliefs.push((
+                place,
+                (shock + by_formulas(place) - 2.0 * self.panel.joint.width_of(place) as f64) / LABEL_MARGIN,
+            ));
+        }
+        let (place, most) = reliefs.iter().copied().reduce(|best, next| if next.1 > best.1 { next } else { best })?;
+        let alternatives = reliefs.iter().filter(|other| other.0 != place && other.1 >= ALTERNATIVE_SHARE * most);
+        Some(Doubt { place, alternatives: alternatives.map(|other| other.0).collect() })
+    }
+
+    /// For each formula that can be tested: its column's place, its inputs, and how badly it fails.
+    fn breaches(&self) -> Vec<(usize, &[usize], f64)> {
+        let breach = |place: usize| {
+            let opinion = self.by_formula(place)?;
+            let inputs = &self.panel.judges[place].as_ref()?.formula.as_ref()?.inputs;
+            let fences = ((self.cells[place] - opinion.value).abs() / opinion.allowed).min(FORMULA_CAP);
+            Some((place, &inputs[..], FENCE_DISTANCE * fences * fences))
+        };
+        self.unblanked().filter_map(breach).collect()
+    }
+}
+
+/// The cells of a row that stay in doubt.
+pub(super) fn settle(panel: &Panel<'_>, row: usize, state: &mut Conditioned) -> Vec<Doubt> {
+    // Cells that are wrong together vouch for each other, unless they are blanked from the start.
+    let mut doubts = panel.members.odd_cells(row);
+    let mut view = RowView::new(panel, row, &doubts, state);
+    // The second turn is for a cell that is cleared itself, but shows up another.
+    for _ in 0..2 {
+        while let Some(doubt) = view.culprit(state) {
+            doubts.push(doubt);
+            view = RowView::new(panel, row, &doubts, state);
+        }
+        let blanked = doubts.len();
+        while let Some(at) = least_doubtful(&view, &doubts) {
+            doubts.remove(at);
+            view = RowView::new(panel, row, &doubts, state);
+        }
+        if doubts.len() == blanked {
+            break;
+        }
+    }
+    doubts
+}
+
+/// The place among `doubts` of a number that passes, now that the others are blank.
+fn least_doubtful(view: &RowView<'_>, doubts: &[Doubt]) -> Option<usize> {
+    let numbers = doubts.iter().enumerate().filter(|(_, doubt)| view.panel.judges[doubt.place].is_some());
+    let passing = numbers.map(|(at, doubt)| (at, view.score(doubt.place))).filter(|scored| scored.1 <= DOUBT);
+    passing.min_by(|a, b| a.1.total_cmp(&b.1)).map(|scored| scored.0)
+}

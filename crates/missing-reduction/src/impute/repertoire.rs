@@ -1,0 +1,184 @@
+//! The formulas of one column: the best, and those for rows that lack some of its inputs.
+//!
+//! A row with gaps bans the columns that it lacks and takes the formula that avoids them. Wide
+//! tables have more such bans than rows, so only the most needed get a formula of their own. Any
+//! other row takes the tightest formula that it can evaluate, down to the median.
+
+use std::collections::BTreeMap;
+
+use missing_core::{HeldOut, Kind, Run, Schema, Table};
+use missing_numeric::scores::error_of;
+use serde::{Deserialize, Serialize};
+
+use crate::formula::{Formula, sorted_set};
+use crate::search::Search;
+use crate::settings::Goal;
+use crate::spread::{gather, range, thinned};
+use crate::study::{Study, Trial, Verdict};
+use crate::tidy::tidy_formula;
+
+/// Bans that get a formula, in a whole table and in one column.
+const TABLE_BUDGET: usize = 200;
+const COLUMN_BUDGET: (usize, usize) = (1, 24);
+/// The lengths of the short formulas in reserve. No two of one length share a column.
+const RESERVES: [usize; 6] = [2, 2, 2, 1, 1, 1];
+/// Rows whose gaps decide which bans are needed.
+const PROBE_ROWS: usize = 500;
+
+/// A formula with all that a fill needs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Entry {
+    /// The columns that it avoids; `None` for a reserve.
+    ban: Option<Vec<usize>>,
+    pub formula: Formula,
+    pub text: String,
+    pub verdict: Verdict,
+    pub corridor: Option<f64>,
+    pub is_law: bool,
+    /// Each input with its range in training.
+    ranges: Vec<(usize, f64, f64)>,
+}
+
+impl Entry {
+    fn new(search: Search<'_>, ban: Option<Vec<usize>>, study: Study) -> Self {
+        let range_of = |column: usize| {
+            let input = search.table.column(column);
+            let (low, high) = range(&gather(input.values(), &study.rows));
+            input.kind().is_quantity().then_some((column, low, high))
+        };
+        Self {
+            ban,
+            text: tidy_formula(&study.formula, search.table, search.target, &study.rows).text(search.table),
+            ranges: study.formula.columns().into_iter().filter_map(range_of).collect(),
+            formula: study.formula,
+            verdict: study.verdict,
+            corridor: study.corridor,
+            is_law: study.is_law,
+        }
+    }
+
+    /// Whether an input lies outside its training range. A law holds there too.
+    pub fn extrapolates(&self, cell: impl Fn(usize) -> f64) -> bool {
+        !self.is_law && self.ranges.iter().any(|&(column, low, high)| !(low..=high).contains(&cell(column)))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Repertoire {
+    pub column: usize,
+    /// The best formula comes first.
+    pub entries: Vec<Entry>,
+    pub held_out: Option<HeldOut>,
+}
+
+impl Repertoire {
+    pub fn fit(table: &Table, column: usize, goal: Goal, run: &Run) -> Self {
+        let predictors = goal.predictors(table, column);
+        let search = Search { table, target: column, predictors: &predictors, goal, short: None };
+        let study = Study::of(search, run);
+        let held_out = held_out(&study.trials);
+        let mut repertoire = Self { column, entries: vec![Entry::new(search, Some(Vec::new()), study)], held_out };
+        if !repertoire.entries[0].formula.terms.is_empty() {
+            repertoire.extend(search, run);
+        }
+        repertoire
+    }
+
+    fn extend(&mut self, search: Search<'_>, run: &Run) {
+        let avoiding = |ban: &[usize], short: Option<usize>| {
+            let predictors: Vec<usize> =
+                search.predictors.iter().copied().filter(|column| !ban.contains(column)).collect();
+            let search = Search {
+                predictors: &predictors,
+                short,
+                goal: Goal { classic: search.goal.classic && short.is_none(), ..search.goal },
+                ..search
+            };
+            Entry::new(search, short.is_none().then(|| ban.to_vec()), Study::of(search, run))
+        };
+        let budget = (TABLE_BUDGET / search.table.features().len()).clamp(COLUMN_BUDGET.0, COLUMN_BUDGET.1);
+        while self.entries.len() <= budget
+            && let Some(ban) = self.most_needed(search.table)
+        {
+            self.entries.push(avoiding(&ban, None));
+        }
+        let mut used = Vec::new();
+        for (at, &length) in RESERVES.iter().enumerate().take(2 * budget) {
+            if at > 0 && RESERVES[at - 1] != length {
+                used.clear();
+            }
+            let reserve = avoiding(&used, Some(length));
+            used.extend(reserve.formula.columns());
+            self.entries.extend(Some(reserve).filter(|reserve| !reserve.formula.terms.is_empty()));
+        }
+        self.entries.push(avoiding(search.predictors, Some(0)));
+    }
+
+    /// The ban without a formula that most rows come to. The column's own gaps count most; new
+    /// rows may also look like any other row, or lack any one input.
+    fn most_needed(&self, table: &Table) -> Option<Vec<usize>> {
+        let mut demand: BTreeMap<Vec<usize>, usize> = BTreeMap::new();
+        let all_rows: Vec<usize> = (0..table.height()).collect();
+        for (rows, weight) in [(table.column(self.column).gap_rows(), 100), (all_rows, 1)] {
+            for row in thinned(&rows, PROBE_ROWS) {
+                if let Err(ban) = self.walk(|column| table.column(column).values()[row]) {
+                    *demand.entry(ban).or_default() += weight;
+                }
+            }
+        }
+        for ban in self.entries[0]
+            .formula
+            .columns()
+            .into_iter()
+            .map(|column| vec![column])
+            .filter(|ban| self.avoiding(ban).is_none())
+        {
+            *demand.entry(ban).or_default() += 2;
+        }
+        demand.into_iter().max_by_key(|(_, weight)| *weight).map(|(ban, _)| ban)
+    }
+
+    /// The place of the entry that fills a row, and its value there.
+    pub fn choose(&self, cell: impl Fn(usize) -> f64 + Copy) -> Option<(usize, f64)> {
+        let tightest = || {
+            let usable =
+                self.entries.iter().enumerate().filter_map(|(at, entry)| Some((at, entry.formula.value(cell)?)));
+            let width = |at: usize| self.entries[at].corridor.unwrap_or(f64::INFINITY);
+            usable.min_by(|a, b| width(a.0).total_cmp(&width(b.0)))
+        };
+        self.walk(cell).ok().and_then(|at| Some((at, self.entries[at].formula.value(cell)?))).or_else(tightest)
+    }
+
+    /// Bans what keeps each formula from the row, until one can be evaluated or a ban has none.
+    fn walk(&self, cell: impl Fn(usize) -> f64 + Copy) -> Result<usize, Vec<usize>> {
+        let mut ban = Vec::new();
+        while let Some(at) = self.avoiding(&ban) {
+            let wider = sorted_set(self.entries[at].formula.obstacles(cell).into_iter().chain(ban.iter().copied()));
+            if wider.len() == ban.len() {
+                return Ok(at);
+            }
+            ban = wider;
+        }
+        Err(ban)
+    }
+
+    fn avoiding(&self, ban: &[usize]) -> Option<usize> {
+        self.entries.iter().position(|entry| entry.ban.as_deref() == Some(ban))
+    }
+
+    pub fn fits(&self, schema: &Schema) -> bool {
+        let entry_fits = |entry: &Entry| {
+            entry.formula.fits(schema)
+                && entry.ranges.iter().all(|range| range.0 < schema.columns.len())
+                && entry.corridor.is_none_or(|width| width >= 0.0)
+        };
+        schema.columns.get(self.column).is_some_and(|spec| spec.kind.is_quantity())
+            && self.entries.iter().all(entry_fits)
+    }
+}
+
+fn held_out(trials: &[Trial]) -> Option<HeldOut> {
+    let error =
+        |guess: fn(&Trial) -> f64| error_of(Kind::Number, trials.iter().map(|trial| (trial.value, guess(trial))));
+    Some(HeldOut { error: error(|trial| trial.predicted)?, baseline: error(|trial| trial.blind)?, cells: trials.len() })
+}
