@@ -19,6 +19,12 @@
 //! ```
 
 mod cells;
+mod classify;
+mod comparison;
+mod formulas;
+mod learn;
+mod learn_folds;
+mod learn_sets;
 mod method;
 mod model_file;
 mod options;
@@ -29,6 +35,12 @@ mod report;
 mod saved_imputer;
 
 pub use cells::{CELL_COLUMNS, FilledCell, cells_frame, filled_cells};
+pub use classify::{ClassifyReport, Classifying};
+pub use comparison::{COMPARED_METHODS, compare};
+pub use formulas::{LAWS_OPTIONS, SUSPECT_COLUMNS, check, laws};
+pub use learn::{ClassSize, LearnReport, Learned, RuleReport, learn};
+pub use learn_folds::{BasisCount, CrossValidation, Sequential, Validation};
+pub use learn_sets::{ClassSets, NamedSet, SetsReport, rough_sets};
 pub use method::{DEFAULT_METHOD, MethodInfo};
 pub use missing_core::{
     Bounds, DataFrame, Error, Filled, Imputer, Note, Result, Run, Summary, Table, TableOptions, Traits, df,

@@ -4,6 +4,7 @@ use askama::Template;
 
 use crate::chart::shortened;
 
+const FIGURES: &str = "mr-r";
 const LONGEST_CELL: usize = 300;
 
 /// A table of text on a page.
@@ -25,7 +26,7 @@ impl Grid {
     /// are set to the right.
     pub fn new<'a>(headings: impl IntoIterator<Item = &'a str>) -> Self {
         let aligned = |heading: &str| match heading.strip_prefix('>') {
-            Some(name) => (name.to_owned(), "mr-r"),
+            Some(name) => (name.to_owned(), FIGURES),
             None => (heading.to_owned(), "mr-l"),
         };
         Self { headings: headings.into_iter().map(aligned).collect(), rows: Vec::new() }
@@ -39,5 +40,26 @@ impl Grid {
     /// Adds a row that stands out if `strong`.
     pub fn marked_row(&mut self, strong: bool, cells: impl IntoIterator<Item = String>) {
         self.rows.push(Row { cells: cells.into_iter().map(|cell| shortened(&cell, LONGEST_CELL)).collect(), strong });
+    }
+
+    /// The table without the columns in which no row has any text.
+    pub fn without_empty_columns(mut self) -> Self {
+        for at in (0..self.headings.len()).rev() {
+            if self.rows.iter().all(|row| row.cells.get(at).is_none_or(String::is_empty)) {
+                self.headings.remove(at);
+                self.rows.iter_mut().filter(|row| at < row.cells.len()).for_each(|row| drop(row.cells.remove(at)));
+            }
+        }
+        self
+    }
+
+    /// Each heading, and whether it heads figures.
+    pub fn headings(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.headings.iter().map(|(name, align)| (name.as_str(), *align == FIGURES))
+    }
+
+    /// The cells of each row.
+    pub fn rows(&self) -> impl Iterator<Item = &[String]> {
+        self.rows.iter().map(|row| row.cells.as_slice())
     }
 }

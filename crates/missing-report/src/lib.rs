@@ -11,9 +11,19 @@
 //! ```
 
 mod chart;
+mod check_page;
+mod compare_page;
+mod distribution;
 mod grid;
+mod laws_page;
 mod page;
+mod profile_page;
+pub mod tables;
 
 pub use chart::{Bar, Bars, Chart, Color, HeatMap, Plot, Width};
+pub use check_page::{check_page, suspects_grid};
+pub use compare_page::{columns_by_gaps, compare_page};
 pub use grid::Grid;
+pub use laws_page::laws_page;
 pub use page::{Page, Section};
+pub use profile_page::{gapped_columns, profile_page};

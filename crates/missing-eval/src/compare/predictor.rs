@@ -5,8 +5,8 @@ use missing_core::text::counted;
 use missing_core::{Column, Stream, Table};
 use missing_numeric::encoding::Code;
 use missing_numeric::folds::Folds;
-use missing_numeric::least_squares::LeastSquares;
-use missing_numeric::logistic::{Logistic, combine, probability};
+use missing_numeric::least_squares::{LeastSquares, combine};
+use missing_numeric::logistic::{Logistic, probability};
 use missing_numeric::statistics::{Moments, tally};
 
 use super::Metric;

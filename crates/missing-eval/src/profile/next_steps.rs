@@ -27,11 +27,12 @@ pub(super) fn suggest(findings: &Findings, options: &ProfileOptions) -> Vec<Next
         NextStep { purpose: purpose.into(), command: format!("missing {command} {}", words.join(" ")) }
     };
     let profile = findings.profile;
-    let target = option("--target", findings.target.iter().map(|target| &target.name));
+    let target = findings.target.map(|target| option("--target", &target.name)).unwrap_or_default();
     let is_chosen = |column: &&super::ColumnGaps| profile.chosen_deletion.is_some() && column.role == Role::Feature;
-    let chosen = option("--columns", profile.columns.iter().filter(is_chosen).map(|column| &column.name));
+    let chosen =
+        ProfileOptions::list_argument("--columns", profile.columns.iter().filter(is_chosen).map(|column| &column.name));
     let scope = if chosen.is_empty() {
-        option("--ignore", findings.mostly_empty.iter().map(|column| &column.name))
+        ProfileOptions::list_argument("--ignore", findings.mostly_empty.iter().map(|column| &column.name))
     } else {
         chosen.clone()
     };
@@ -39,7 +40,7 @@ pub(super) fn suggest(findings: &Findings, options: &ProfileOptions) -> Vec<Next
     let mut steps = Vec::new();
     if !profile.disguised.is_empty() {
         let tokens = profile.disguised.iter().map(|code| format!("{}={}", code.column, code.value));
-        let tokens: Vec<String> = tokens.flat_map(|token| option("--na", [&token])).collect();
+        let tokens: Vec<String> = tokens.flat_map(|token| option("--na", &token)).collect();
         steps.push(step("Look again with the codes taken for gaps", "profile", &[&tokens, &target, &chosen]));
     }
     if findings.to_fill.is_empty() {
@@ -48,18 +49,18 @@ pub(super) fn suggest(findings: &Findings, options: &ProfileOptions) -> Vec<Next
     }
     let output = |suffix: &str| ["-o".to_owned(), output_name(&options.file, suffix)];
     if findings.deletion_will_do() {
-        let with_target = profile.chosen_deletion.as_ref().map(|deletion| option("--columns", &deletion.columns));
+        let with_target = profile
+            .chosen_deletion
+            .as_ref()
+            .map(|deletion| ProfileOptions::list_argument("--columns", &deletion.columns));
         steps.push(step(
             "Delete the incomplete rows",
             "drop",
             &[with_target.as_ref().unwrap_or(&scope), &output("complete")],
         ));
     } else {
-        let in_time = findings
-            .time_order
-            .map(|order| ["--order", order, "--methods", "mean,auto,interpolate,forward"].map(String::from));
-        let in_time = in_time.as_ref().map_or(&[][..], |words| words);
-        steps.push(step("See which method suits this table", "compare", &[&target, &scope, in_time]));
+        let in_time = findings.time_order.map(|order| option("--order", order)).unwrap_or_default();
+        steps.push(step("See which method suits this table", "compare", &[&target, &scope, &in_time]));
     }
     let indicator: Vec<String> = findings.telling_of_target().map(|_| "--indicator".to_owned()).into_iter().collect();
     let purpose = if findings.deletion_will_do() { "Or fill the gaps" } else { "Fill the gaps" };
@@ -67,17 +68,16 @@ pub(super) fn suggest(findings: &Findings, options: &ProfileOptions) -> Vec<Next
     steps
 }
 
-/// An option with a list of values; nothing if the list is empty.
-fn option<'a>(name: &str, values: impl IntoIterator<Item = &'a String>) -> Vec<String> {
-    match values
-        .into_iter()
-        .map(|value| if name == "--columns" || name == "--ignore" { value.replace(',', r"\,") } else { value.clone() })
-        .collect::<Vec<_>>()
-        .join(",")
-    {
-        value if value.is_empty() => Vec::new(),
-        value if value.starts_with('-') => vec![format!("{name}={value}")],
-        value => vec![name.into(), value],
+/// An option with its value.
+fn option(name: &str, value: &str) -> Vec<String> {
+    if value.starts_with('-') { vec![format!("{name}={value}")] } else { vec![name.into(), value.into()] }
+}
+
+impl ProfileOptions {
+    /// The words for an option that takes a list of columns; none if the list is empty.
+    pub fn list_argument<'a>(name: &str, columns: impl IntoIterator<Item = &'a String>) -> Vec<String> {
+        let columns: Vec<String> = columns.into_iter().map(|column| column.replace(',', r"\,")).collect();
+        if columns.is_empty() { columns } else { option(name, &columns.join(",")) }
     }
 }
 

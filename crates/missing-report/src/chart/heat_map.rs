@@ -29,7 +29,8 @@ impl HeatMap {
         let mut chart = Chart::new(title, width, bottom + 20.0);
         let left = self.write_names(&mut chart, width, pitch);
         let right = width.pixels() - 16.0;
-        self.shade(&mut chart, (left, right), pitch);
+        let parts = self.lines.iter().map(|line| line.1.len()).max().unwrap_or(0).max(1);
+        self.shade(&mut chart, left, (right - left) / parts as f64, pitch);
         let axis = Axis::spanning([0.0, rows as f64], left, right);
         for (value, text) in axis.ticks(10, Kind::Integer) {
             chart
@@ -46,7 +47,7 @@ impl HeatMap {
         let (bottom, below) = (self.lines.len() as f64 * pitch, room_for(columns.iter().map(String::as_str), 140.0));
         let mut chart = Chart::new(title, width, bottom + below * 0.87 + 18.0);
         let left = self.write_names(&mut chart, width, pitch);
-        self.shade(&mut chart, (left, left + step * count), pitch);
+        self.shade(&mut chart, left, step, pitch);
         let centre = |at: usize| left + (at as f64 + 0.5) * step;
         for (at, name) in columns.iter().enumerate() {
             chart.write(Label::ending(centre(at) + 2.0, bottom + 6.0, name).within(below).turned(-60));
@@ -69,12 +70,12 @@ impl HeatMap {
         room + 12.0
     }
 
-    fn shade(&self, chart: &mut Chart, (left, right): (f64, f64), pitch: f64) {
+    fn shade(&self, chart: &mut Chart, left: f64, step: f64, pitch: f64) {
         let mut paths: BTreeMap<i32, String> = BTreeMap::new();
         let mut background = String::new();
         for (line, (_, values)) in self.lines.iter().enumerate() {
-            let (y, step) = (line as f64 * pitch, (right - left) / values.len() as f64);
-            background += &rectangle(left, y, right - left, pitch - 2.0);
+            let y = line as f64 * pitch;
+            background += &rectangle(left, y, step * values.len() as f64, pitch - 2.0);
             let shades: Vec<i32> = values.iter().map(|&value| shade_of(value)).collect();
             let mut start = 0;
             for run in shades.chunk_by(|a, b| a == b) {

@@ -4,6 +4,7 @@ mod axis;
 mod bars;
 mod heat_map;
 mod plot;
+mod upset;
 
 use std::fmt;
 
@@ -12,6 +13,7 @@ use askama::Template;
 pub use bars::{Bar, Bars};
 pub use heat_map::HeatMap;
 pub use plot::Plot;
+pub(crate) use upset::upset;
 
 /// The mean width of a character of a label, in pixels.
 const LETTER_WIDTH: f64 = 6.6;

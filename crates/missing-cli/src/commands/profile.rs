@@ -1,0 +1,181 @@
+//! `missing profile`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use missing_core::text::{counted, listed, percent, thousands};
+use missing_core::{State, TableOptions};
+use missing_io::{DateOrder, Header, ReadOptions};
+use missing_pipeline::eval::{Contrast, Profile, ProfileOptions, profile};
+use missing_report::{gapped_columns, profile_page, tables};
+
+use crate::Status;
+use crate::context::Context;
+use crate::reports::{grid_text, wrapped, write_page};
+use crate::shared::Names;
+use crate::text::notes_text;
+
+const MOST_COLUMNS: usize = 40;
+const MOST_PATTERNS: usize = 6;
+const MOST_CONTRASTS: usize = 10;
+const MOST_CODES: usize = 20;
+
+/// Show what is missing, for whom, and what to do about it
+///
+/// Examples:
+///   missing profile penguins.csv
+///   missing profile credit.csv --target Status --html gaps.html
+#[derive(clap::Args)]
+#[command(verbatim_doc_comment)]
+pub struct Args {
+    /// The table; - is standard input
+    file: PathBuf,
+    /// The column that you will predict; rows with gaps are compared in it first
+    #[arg(long, value_name = "COL")]
+    target: Option<String>,
+    /// The columns that you will use; deletion is also costed for these and the target alone
+    #[arg(long, value_name = "A,B", value_parser = Names::parse)]
+    columns: Vec<Names>,
+    /// Also write the report as one page with charts
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+pub fn run(args: Args, cx: &Context) -> Result<Status> {
+    cx.files(&args.file).writes("--html", &args.html).check()?;
+    let options = TableOptions { columns: Names::all(&args.columns), target: args.target, ..cx.table_options() };
+    let table = cx.read(&args.file, &options)?.into_table();
+    let reading_arguments = [declarations(&options), dialect(&cx.read_options())].concat();
+    let profile =
+        profile(&table, &ProfileOptions { file: args.file.display().to_string(), reading_arguments }, &cx.run())?;
+    write_page(&args.html, &args.file, |source| profile_page(&profile, source))?;
+    cx.report(&profile, || text(&profile))?;
+    Ok(Status::Done)
+}
+
+/// What the user declared of the columns, as arguments for the suggested commands.
+fn declarations(options: &TableOptions) -> Vec<String> {
+    let tokens = options.reading.tokens.iter().flat_map(|token| {
+        let option = match token.state {
+            State::DontCare => "--dont-care",
+            State::Concept => "--concept",
+            _ => "--na",
+        };
+        let has_prefix = token.column.is_some() || token.text.contains('=');
+        let prefix =
+            if has_prefix { format!("{}=", token.column.as_deref().unwrap_or_default()) } else { String::new() };
+        [option.to_owned(), prefix + &token.text]
+    });
+    let lists = [("--ignore", &options.ignore), ("--categorical", &options.categorical)];
+    let lists = lists.into_iter().flat_map(|(option, names)| ProfileOptions::list_argument(option, names));
+    tokens.chain(lists).chain(options.reading.exact_labels.then(|| "--exact-labels".into())).collect()
+}
+
+/// What the user declared of the file, likewise.
+fn dialect(options: &ReadOptions) -> Vec<String> {
+    let header = match options.header {
+        Header::Auto => None,
+        Header::None => Some("none".into()),
+        Header::Line(line) => Some(line.to_string()),
+    };
+    let given = [
+        ("--format", options.format.map(|format| format!("{format:?}").to_lowercase())),
+        ("--delimiter", options.delimiter.map(|mark| if mark == '\t' { "tab".into() } else { mark.into() })),
+        ("--decimal", options.decimal.map(String::from)),
+        ("--encoding", options.encoding.clone()),
+        ("--sheet", options.sheet.clone()),
+        (
+            "--date-order",
+            options.date_order.map(|order| if order == DateOrder::DayFirst { "dmy" } else { "mdy" }.into()),
+        ),
+        ("--header", header),
+    ];
+    given.into_iter().filter_map(|(option, value)| Some([option.to_owned(), value?])).flatten().collect()
+}
+
+fn text(profile: &Profile) -> String {
+    let cells = (profile.rows * profile.columns.len()).max(1) as f64;
+    let (rows, columns) = (counted(profile.rows, "row"), counted(profile.columns.len(), "column"));
+    let (gaps, share) = (counted(profile.gaps, "gap"), percent(profile.gaps as f64 / cells));
+    let mut parts = vec![format!("{rows}, {columns}, {gaps} ({share} of the cells)\n"), by_column(profile)];
+    if profile.deletion.rows_lost > 0 {
+        parts.extend([by_row(profile), contrasts(profile)]);
+    }
+    if !profile.disguised.is_empty() {
+        parts.push(format!("Values that may be gaps:\n{}", grid_text(&tables::disguised(profile, MOST_CODES))));
+    }
+    parts.push(notes_text(&profile.notes).trim_start().into());
+    parts.push(format!(
+        "Advice:\n{}",
+        profile.advice.iter().map(|sentence| wrapped("- ", sentence)).collect::<String>()
+    ));
+    parts.extend(profile.next.iter().map(|step| format!("{}:\n  {}\n", step.purpose, step.command)));
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n")
+}
+
+fn by_column(profile: &Profile) -> String {
+    let mut columns = gapped_columns(profile);
+    columns.extend(profile.columns.iter().filter(|column| column.gaps == 0 && column.dont_care > 0));
+    if columns.is_empty() {
+        return String::new();
+    }
+    let complete: Vec<&String> =
+        profile.columns.iter().filter(|it| it.gaps + it.dont_care == 0).map(|it| &it.name).collect();
+    let complete =
+        if complete.is_empty() { String::new() } else { wrapped("", &format!("Complete: {}.", listed(&complete, 12))) };
+    format!(
+        "{}{}{complete}",
+        grid_text(&tables::gaps(columns.iter().copied().take(MOST_COLUMNS))),
+        more(columns.len(), MOST_COLUMNS)
+    )
+}
+
+fn by_row(profile: &Profile) -> String {
+    let extent = if profile.pattern_count > MOST_PATTERNS {
+        format!(", the commonest of {}", thousands(profile.pattern_count))
+    } else {
+        String::new()
+    };
+    let deletion: String = tables::deletion_sentences(profile).iter().map(|sentence| wrapped("", sentence)).collect();
+    let together = profile.overlaps.iter().filter(|overlap| overlap.correlation >= 0.5 && overlap.rows > 1).take(3);
+    let together: Vec<String> = together
+        .map(|pair| format!("{} with {} ({:.2})", pair.columns[0], pair.columns[1], pair.correlation))
+        .collect();
+    let together = if together.is_empty() {
+        String::new()
+    } else {
+        wrapped("", &format!("Gaps that correlate most: {}.", together.join(", ")))
+    };
+    format!("Patterns{extent}:\n{}{together}{deletion}", grid_text(&tables::patterns(profile, MOST_PATTERNS)))
+}
+
+fn contrasts(profile: &Profile) -> String {
+    let mut contrasts: Vec<&Contrast> =
+        profile.contrasts.iter().filter(|contrast| !contrast.differences.is_empty()).collect();
+    contrasts.sort_by_key(|contrast| !contrast.informative);
+    let little = wrapped("", &profile.little.to_string());
+    if contrasts.is_empty() {
+        return little;
+    }
+    let grid = grid_text(&tables::differences(
+        contrasts.iter().copied().take(MOST_CONTRASTS),
+        if contrasts.len() > 4 { 2 } else { 3 },
+    ));
+    let in_target = contrasts.iter().take(3).filter_map(|contrast| {
+        let first = contrast.differences.first().filter(|first| first.is_target)?;
+        Some(wrapped(
+            "",
+            &format!("Rows without {} by {}: {}.", listed(&contrast.columns, 2), first.column, first.label_counts()?),
+        ))
+    });
+    format!(
+        "Who lacks the data:\n{grid}{}{}{little}",
+        more(contrasts.len(), MOST_CONTRASTS),
+        in_target.collect::<String>()
+    )
+}
+
+fn more(count: usize, shown: usize) -> String {
+    if count > shown { format!("and {} more; --json lists all\n", count - shown) } else { String::new() }
+}

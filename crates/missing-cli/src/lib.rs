@@ -1,0 +1,105 @@
+//! The `missing` command line: it parses, calls the libraries and prints.
+//!
+//! It is a library so that the binary and the Python wheel run the same [`run`].
+
+mod classifying;
+mod commands;
+mod context;
+mod files;
+mod filling;
+mod formula_args;
+mod learn_text;
+mod method_args;
+mod progress;
+mod reports;
+mod shared;
+mod summary;
+mod text;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+
+use clap::Parser;
+
+use crate::context::Context;
+
+const EXIT_BAD_CALL: u8 = 2;
+const EXIT_INTERRUPTED: i32 = 130;
+
+const AFTER_HELP: &str = "\
+Start with:
+  missing impute table.csv -o filled.csv
+
+`missing COMMAND --help` has examples for each command.
+Exit codes: 0 done; 1 suspects found, or --strict and gaps are left; 2 bad call or bad input.";
+
+/// Shows what is missing from a table, fills the gaps, and says how far to trust each fill.
+#[derive(Parser)]
+#[command(name = "missing", bin_name = "missing", version, after_help = AFTER_HELP, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+    #[command(flatten)]
+    shared: shared::Shared,
+}
+
+/// How a command ended, if not with an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    /// Exit code 0.
+    Done,
+    /// Exit code 1: the work is done, and found something that a script should act on.
+    Flagged,
+}
+
+/// Runs a command line, the program's name first, and returns its exit code.
+///
+/// It takes over the process's handling of Ctrl-C, to remove unfinished output before it exits.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let cli = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        Err(error) => {
+            // Nobody is left to tell if the help cannot be written.
+            error.print().ok();
+            return if error.use_stderr() { EXIT_BAD_CALL } else { 0 };
+        }
+    };
+    // A handler from an earlier call does the same.
+    ctrlc::set_handler(interrupt).ok();
+    match execute(cli) {
+        Ok(Status::Done) => 0,
+        Ok(Status::Flagged) => 1,
+        Err(error) if is_closed_pipe(&error) => 0,
+        Err(error) => {
+            writeln!(io::stderr(), "error: {}", text::printable_lines(&message_of(&error))).ok();
+            EXIT_BAD_CALL
+        }
+    }
+}
+
+fn execute(Cli { command, shared }: Cli) -> anyhow::Result<Status> {
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(shared.threads.map_or(0, usize::from));
+    let context = Context::new(shared);
+    threads.build()?.install(|| command.run(&context))
+}
+
+fn interrupt() {
+    missing_io::remove_pending_files();
+    std::process::exit(EXIT_INTERRUPTED);
+}
+
+/// The chain of causes, without those that an outer message already spells out.
+fn message_of(error: &anyhow::Error) -> String {
+    error
+        .chain()
+        .map(ToString::to_string)
+        .reduce(|all, cause| if all.contains(&cause) { all } else { format!("{all}: {cause}") })
+        .unwrap_or_default()
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        cause.downcast_ref::<missing_io::Error>().is_some_and(missing_io::Error::is_closed_pipe)
+            || cause.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    })
+}
