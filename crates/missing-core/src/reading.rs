@@ -36,6 +36,8 @@ pub struct Reading {
     pub tokens: Vec<Token>,
     /// The decimal mark of a text file, where it was declared or found.
     pub decimal: Option<char>,
+    /// The field separator of that file. A file with another one may have another decimal mark.
+    pub delimiter: Option<char>,
     /// By column, the spelling of its dates, in the reader's own notation.
     pub date_patterns: BTreeMap<String, String>,
     /// Whether labels that differ only in letter case or outer spaces stay apart.

@@ -1,0 +1,96 @@
+//! Reads a file of any size for a fitted model, a part at a time.
+
+use missing_core::Schema;
+
+use crate::cells::{Goal, Precedent};
+use crate::columnar::Parquet;
+use crate::document::Origin;
+use crate::source::Input;
+use crate::text::{Hints, TextReader};
+use crate::{Document, Format, ReadOptions, Result, Source};
+
+/// A batch and its table take about ten times this much memory.
+pub(crate) const BATCH_BYTES: usize = 12 << 20;
+
+/// The batches of a file, typed by a model's schema. There is at least one, even without rows.
+/// CSV, TSV and Parquet are streamed; any other format is one batch.
+pub struct Batches {
+    reader: Reader,
+    origin: Origin,
+    options: ReadOptions,
+    schema: Schema,
+    size: Option<u64>,
+    batch_bytes: usize,
+    is_done: bool,
+}
+
+enum Reader {
+    Text(Box<TextReader>, Precedent),
+    Parquet(Parquet),
+    Whole(Option<Box<Document>>),
+}
+
+impl Batches {
+    /// Opens a file and reads its header.
+    pub fn open(source: &Source, options: &ReadOptions, schema: &Schema) -> Result<Self> {
+        let mut input = Input::open(source, options)?;
+        let (origin, size, goal) = (Origin::of(source, &input), input.size, Goal::Fitted(schema));
+        let reader = match input.format {
+            Format::Csv | Format::Tsv => {
+                Reader::Text(TextReader::open(input, Hints::new(options, goal))?.into(), Precedent::default())
+            }
+            Format::Parquet => Reader::Parquet(Parquet::open(&input.name.clone(), input.seekable()?)?),
+            _ => Reader::Whole(Some(Document::whole(source, input, options, goal)?.into())),
+        };
+        Ok(Self {
+            reader,
+            origin,
+            options: options.clone(),
+            schema: schema.clone(),
+            size,
+            batch_bytes: BATCH_BYTES,
+            is_done: false,
+        })
+    }
+
+    /// Sets about how many bytes of text make a batch. In Parquet a cell counts for four.
+    pub fn with_batch_bytes(self, bytes: usize) -> Self {
+        Self { batch_bytes: bytes.max(1), ..self }
+    }
+
+    /// The share of the file that has been read, unless its size is unknown.
+    pub fn share_done(&self) -> Option<f64> {
+        match &self.reader {
+            _ if self.is_done => Some(1.0),
+            Reader::Text(reader, _) => Some(reader.bytes_read() as f64 / self.size? as f64),
+            Reader::Parquet(file) => Some(file.rows_read as f64 / file.height().max(1) as f64),
+            Reader::Whole(_) => Some(0.0),
+        }
+    }
+}
+
+impl Iterator for Batches {
+    type Item = Result<Document>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.is_done {
+            return None;
+        }
+        let (goal, origin) = (Goal::Fitted(&self.schema), self.origin.clone());
+        let (batch, is_last) = match &mut self.reader {
+            Reader::Text(reader, precedent) => {
+                let batch = reader
+                    .passage(self.batch_bytes)
+                    .and_then(|passage| Document::of_passage(passage, origin, &self.options, goal, precedent));
+                (batch, reader.is_done())
+            }
+            Reader::Parquet(file) => (
+                file.batch(self.batch_bytes).and_then(|frame| Document::of_frame(&frame, origin, goal)),
+                file.is_done(),
+            ),
+            Reader::Whole(document) => (Ok(*document.take()?), true),
+        };
+        self.is_done = is_last || batch.is_err();
+        Some(batch)
+    }
+}

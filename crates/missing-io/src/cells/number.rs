@@ -1,0 +1,177 @@
+//! Numbers as people write them: `1 234,5`, `$1,200`, `(80)`, `12%`.
+
+use super::Evidence;
+
+/// Up to here the digits of a number are exact in an `f64`.
+const MOST_EXACT_DIGITS: usize = 15;
+const POWERS_OF_TEN: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+const UNITS: [&str; 22] = [
+    "%", "‰", "$", "€", "£", "¥", "₹", "₽", "₩", "₺", "₪", "R$", "US$", "CHF", "EUR", "USD", "GBP", "zł", "Kč", "kr",
+    "руб.", "Ft",
+];
+
+/// How a number says that it is negative.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Minus {
+    #[default]
+    Hyphen,
+    Typographic,
+    Trailing,
+    Brackets,
+}
+
+/// A number with the way it is written.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Written<'a> {
+    pub value: f64,
+    /// The digits after the decimal mark.
+    pub decimals: usize,
+    /// Whether it has neither a decimal mark nor an exponent.
+    pub is_whole: bool,
+    /// Whether it is whole, and an `f64` may have lost its last digits.
+    pub is_long: bool,
+    /// Whether it starts as no amount does, like `00742` or `+4930123456`.
+    pub is_code: bool,
+    pub group: Option<char>,
+    pub minus: Option<Minus>,
+    /// The sign of a unit before or after the digits, with its spaces.
+    pub prefix: &'a str,
+    pub suffix: &'a str,
+}
+
+impl<'a> Written<'a> {
+    pub fn unit(&self) -> &'a str {
+        if self.prefix.is_empty() { self.suffix.trim() } else { self.prefix.trim() }
+    }
+}
+
+pub fn other_mark(mark: u8) -> u8 {
+    if mark == b'.' { b',' } else { b'.' }
+}
+
+/// The quick way, for bare digits with a sign and a decimal mark. A whole number gives no evidence.
+#[inline]
+pub fn plain(cell: &[u8], mark: u8) -> Option<(f64, Evidence)> {
+    let is_negative = cell.first() == Some(&b'-');
+    let body = &cell[usize::from(is_negative)..];
+    let (mut digits, mut point) = (0u64, body.len());
+    for (at, &byte) in body.iter().enumerate() {
+        if byte.is_ascii_digit() {
+            digits = digits.wrapping_mul(10).wrapping_add(u64::from(byte - b'0'));
+        } else if byte == mark && point == body.len() {
+            point = at;
+        } else {
+            return None;
+        }
+    }
+    if point == 0 || (body[0] == b'0' && point > 1) {
+        return None;
+    }
+    let signed = |value: f64| if is_negative { -value } else { value };
+    if point == body.len() {
+        return (point <= MOST_EXACT_DIGITS).then(|| (signed(digits as i64 as f64), Evidence::None));
+    }
+    let decimals = body.len() - point - 1;
+    if body.len() > MOST_EXACT_DIGITS + 1 {
+        return (mark == b'.').then(|| Some((fast_float2::parse(cell).ok()?, Evidence::For)))?;
+    }
+    let could_be_thousands = decimals == 3 && point <= 3 && body[0] != b'0';
+    let evidence = if could_be_thousands { Evidence::Ambiguous } else { Evidence::For };
+    (decimals > 0).then(|| (signed(digits as i64 as f64 / POWERS_OF_TEN[decimals]), evidence))
+}
+
+pub fn is_number(cell: &str) -> bool {
+    read(cell, b'.').is_some()
+}
+
+/// Reads a cell with this decimal mark or, if it cannot be read so, with the other.
+pub fn read(cell: &str, mark: u8) -> Option<(Written<'_>, Evidence)> {
+    let preferred = parse(cell, mark);
+    if !cell.contains(['.', ',']) {
+        return preferred.map(|written| (written, Evidence::None));
+    }
+    Evidence::weigh(preferred, parse(cell, other_mark(mark)), |written| written.value)
+}
+
+/// Reads a cell that has no outer spaces.
+pub fn parse(cell: &str, mark: u8) -> Option<Written<'_>> {
+    let mut written = Written::default();
+    let mut body = signless(cell, &mut written.minus);
+    if ["inf", "infinity", "∞"].iter().any(|word| word.eq_ignore_ascii_case(body)) {
+        written.value = f64::INFINITY;
+    } else {
+        let is_figure = |c: char| digit(c).is_some();
+        let first = body.find(is_figure)?;
+        let start = body[..first].strip_suffix(char::from(mark)).unwrap_or(&body[..first]);
+        let unit = start.trim_end_matches(['-', '−', '(']);
+        if !unit.is_empty() {
+            written.prefix = UNITS.contains(&unit.trim()).then_some(unit)?;
+            body = &body[unit.len()..];
+            body = if written.minus.is_none() { signless(body, &mut written.minus) } else { body };
+        } else if let suffix = &body[body.trim_end_matches(|c| !is_figure(c)).len()..]
+            && !suffix.is_empty()
+        {
+            written.suffix = UNITS.contains(&suffix.trim()).then_some(suffix)?;
+            body = &body[..body.len() - suffix.len()];
+        }
+        read_digits(body, mark, &mut written)?;
+        written.is_code |= cell.starts_with('+') && written.is_whole && body.len() > 8;
+    }
+    written.value = if written.minus.is_some() { -written.value } else { written.value };
+    Some(written)
+}
+
+fn signless<'a>(cell: &'a str, minus: &mut Option<Minus>) -> &'a str {
+    let signed = (cell.strip_prefix('-').map(|rest| (rest, Minus::Hyphen)))
+        .or_else(|| cell.strip_prefix(['−', '–', '－']).map(|rest| (rest, Minus::Typographic)))
+        .or_else(|| cell.strip_suffix('-').map(|rest| (rest, Minus::Trailing)))
+        .or_else(|| Some((cell.strip_prefix('(')?.strip_suffix(')')?, Minus::Brackets)));
+    *minus = signed.map(|(_, minus)| minus);
+    signed.map_or_else(|| cell.strip_prefix('+').unwrap_or(cell), |(rest, _)| rest)
+}
+
+/// The ASCII form of a digit, which may be full-width.
+fn digit(c: char) -> Option<char> {
+    match c {
+        '0'..='9' => Some(c),
+        '０'..='９' => char::from_digit(c as u32 - '０' as u32, 10),
+        _ => None,
+    }
+}
+
+fn read_digits(body: &str, mark: u8, written: &mut Written) -> Option<()> {
+    let (mantissa, exponent) = body.split_at(body.find(['e', 'E']).unwrap_or(body.len()));
+    let (whole, fraction) = mantissa
+        .split_once([char::from(mark), '．'])
+        .map_or((mantissa, None), |(whole, fraction)| (whole, Some(fraction)));
+    let mut plain = String::with_capacity(body.len());
+    written.group = whole.chars().find(|&c| digit(c).is_none());
+    if written.group.is_some_and(|group| !exponent.is_empty() || !is_grouped(whole, group)) {
+        return None;
+    }
+    plain.extend(whole.chars().filter_map(digit));
+    written.is_whole = fraction.is_none() && exponent.is_empty();
+    written.is_long = written.is_whole && plain.len() > MOST_EXACT_DIGITS;
+    written.is_code = fraction.is_none() && plain.len() > 1 && plain.starts_with('0');
+    if let Some(fraction) = fraction {
+        plain.push('.');
+        fraction.chars().try_for_each(|c| digit(c).map(|c| plain.push(c)))?;
+        written.decimals = if exponent.is_empty() { fraction.chars().count() } else { 0 };
+    }
+    plain.push_str(exponent);
+    written.value = fast_float2::parse(&plain).ok()?;
+    Some(())
+}
+
+/// Whether digits stand in threes, or in the Indian twos before the last three.
+fn is_grouped(whole: &str, group: char) -> bool {
+    let sizes: Vec<usize> = whole
+        .split(group)
+        .map(|part| if part.bytes().all(|byte| byte.is_ascii_digit()) { part.len() } else { 0 })
+        .collect();
+    let [first, middle @ .., 3] = sizes.as_slice() else { return false };
+    let are = |size: usize| (1..=size).contains(first) && middle.iter().all(|&part| part == size);
+    matches!(group, '.' | ',' | ' ' | '\u{a0}' | '\u{202f}' | '\u{2009}' | '\'' | '’')
+        && !whole.starts_with('0')
+        && (are(3) || (group == ',' && are(2)))
+}

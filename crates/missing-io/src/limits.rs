@@ -1,0 +1,34 @@
+//! The sizes past which a file is refused.
+
+use crate::{Error, Result};
+
+/// The most columns of a table.
+pub const MOST_COLUMNS: usize = 100_000;
+/// The most bytes in one row of a text file, and so in one field.
+pub const MOST_ROW_BYTES: usize = 64 << 20;
+/// The most cells of a sheet or a sparse ARFF file, empty ones included.
+pub const MOST_SPARSE_CELLS: usize = 100_000_000;
+
+pub(crate) fn check_width(name: &str, columns: usize) -> Result<()> {
+    if columns > MOST_COLUMNS {
+        let problem =
+            format!("there are more than {MOST_COLUMNS} columns, which is the limit; keep only those you need");
+        return Err(Error::invalid(name, problem));
+    }
+    Ok(())
+}
+
+pub(crate) fn check_area(name: &str, rows: usize, columns: usize) -> Result<()> {
+    if rows.saturating_mul(columns) > MOST_SPARSE_CELLS {
+        let problem = format!(
+            "{rows} rows by {columns} columns are past the limit of {MOST_SPARSE_CELLS} cells; \
+             delete stray cells far from the table, or save it as CSV"
+        );
+        return Err(Error::invalid(name, problem));
+    }
+    Ok(())
+}
+
+pub(crate) fn row_too_long() -> String {
+    format!("the row is longer than the limit of {} MB; check that this is a table", MOST_ROW_BYTES >> 20)
+}
