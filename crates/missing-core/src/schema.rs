@@ -194,6 +194,15 @@ impl Schema {
         self
     }
 
+    /// Declares further spellings of a gap for new rows. They go before the fitted ones.
+    pub fn add_tokens(&mut self, tokens: Vec<crate::Token>) -> Result<()> {
+        let names: Vec<&str> = self.needed().map(|spec| spec.name.as_str()).collect();
+        let declared = crate::TableOptions { reading: Reading { tokens, ..Reading::default() }, ..Default::default() };
+        let tokens = declared.resolved(&names)?.reading.tokens;
+        self.reading.tokens.splice(..0, tokens);
+        Ok(())
+    }
+
     /// The columns that new rows must have.
     pub fn needed(&self) -> impl Iterator<Item = &ColumnSpec> {
         self.columns.iter().filter(|spec| spec.role.is_needed())

@@ -1,6 +1,6 @@
 //! A fitted plan with all that it needs to give the same fills later.
 
-use missing_core::{Error, Filled, Fitted, Note, NoteKind, Reading, Result, Run, Schema, Table, TableOptions, Token};
+use missing_core::{Error, Filled, Fitted, Note, NoteKind, Result, Run, Schema, Table, Token};
 use serde::{Deserialize, Serialize};
 
 use crate::{Imputer, Plan, PlanModel};
@@ -50,10 +50,7 @@ impl SavedImputer {
 
     /// The same model, for new rows that have further spellings of a gap.
     pub fn with_tokens(mut self, tokens: Vec<Token>) -> Result<Self> {
-        let names: Vec<&str> = self.schema().needed().map(|spec| spec.name.as_str()).collect();
-        let declared = TableOptions { reading: Reading { tokens, ..Reading::default() }, ..TableOptions::default() };
-        let tokens = declared.resolved(&names)?.reading.tokens;
-        self.fitted.schema.reading.tokens.splice(..0, tokens);
+        self.fitted.schema.add_tokens(tokens)?;
         Ok(self)
     }
 
