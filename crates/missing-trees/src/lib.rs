@@ -5,6 +5,7 @@
 
 mod binned;
 mod boosting;
+mod exact;
 mod forest;
 mod matrix;
 mod random_cuts;
@@ -12,6 +13,10 @@ mod tree;
 
 pub use binned::{BestCuts, Binned, Limits};
 pub use boosting::{Boosted, Boosting};
+pub use exact::{
+    Branches, ClassTree, ExactCuts, FEWEST_ROWS_TO_VALIDATE, Gain, GapRoute, MOST_DEPTH, Pruning, Question, Routing,
+    Split, Surrogate, Tally, Visit, cut_between, ranks,
+};
 pub use forest::{ExtraTrees, Forest, Grown};
 pub use matrix::{Cut, Matrix, Outcome};
 pub use tree::{Node, Splitter, Tree, Verdict, grow};
