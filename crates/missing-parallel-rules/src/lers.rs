@@ -1,0 +1,119 @@
+//! The LERS vote of rules on new rows, with partial matching.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use missing_core::{State, Table};
+
+use crate::{Answer, Basis, Condition, Rule};
+
+/// Classifies some rows of a conformed table. Each rule is tried on all of them at once.
+pub(crate) fn vote(rules: &[Rule], class_sizes: &[u32], table: &Table, rows: Range<usize>) -> Vec<Answer> {
+    let matching = Cells::new(table, rows.clone()).complete_matches(rules);
+    let unmatched: Vec<usize> = rows.zip(&matching).filter(|(_, rules)| rules.is_empty()).map(|(row, _)| row).collect();
+    let mut partial = Cells::new(table, unmatched.into_iter()).partial_answers(rules, class_sizes).into_iter();
+    let complete = |mut matching: Vec<usize>| {
+        let weight = |&at: &usize| u64::from(rules[at].strength) * rules[at].conditions.len() as u64;
+        let mut supports = vec![0.0; class_sizes.len()];
+        matching.iter().for_each(|at| supports[rules[*at].class] += weight(at) as f64);
+        let answer = Answer::elect(supports, class_sizes, Basis::Complete);
+        matching.retain(|&at| rules[at].class == answer.class);
+        matching.sort_by_key(|at| Reverse(weight(at)));
+        Answer { reasons: matching, ..answer }
+    };
+    matching
+        .into_iter()
+        .filter_map(|rules| if rules.is_empty() { partial.next() } else { Some(complete(rules)) })
+        .collect()
+}
+
+/// Some rows, column by column, with the least and the greatest value that each cell may have. A
+/// lost cell has NaN, which passes no test. The class of a new row is unknown, so an
+/// attribute-concept gap may be anything, like a do-not-care one.
+struct Cells {
+    columns: Vec<Vec<(f64, f64)>>,
+    height: usize,
+}
+
+impl Cells {
+    fn new(table: &Table, rows: impl ExactSizeIterator<Item = usize> + Clone) -> Self {
+        let columns = table.columns().iter().map(|column| {
+            let span = |row: usize| match column.states()[row] {
+                State::DontCare | State::Concept => (f64::MIN, f64::MAX),
+                _ => (column.values()[row], column.values()[row]),
+            };
+            rows.clone().map(span).collect()
+        });
+        Self { columns: columns.collect(), height: rows.len() }
+    }
+
+    /// Whether a condition holds for a row.
+    fn test(&self, condition: &Condition) -> impl Fn(usize) -> bool {
+        let (cells, (low, high)) = (&self.columns[condition.column][..self.height], condition.test.range());
+        move |row| (cells[row].1 >= low) & (cells[row].0 < high)
+    }
+
+    /// For each row, the rules whose conditions all hold.
+    fn complete_matches(&self, rules: &[Rule]) -> Vec<Vec<usize>> {
+        let mut matching = vec![Vec::new(); self.height];
+        let mut passing = Vec::new();
+        for (at, rule) in rules.iter().enumerate() {
+            passing.clear();
+            passing.extend(0..self.height);
+            // The last conditions to be chosen are the narrowest.
+            for condition in rule.conditions.iter().rev() {
+                let (holds, mut kept) = (self.test(condition), 0);
+                // Unlike `retain`, this has no branch to mispredict.
+                for index in 0..passing.len() {
+                    let row = passing[index];
+                    passing[kept] = row;
+                    kept += usize::from(holds(row));
+                }
+                passing.truncate(kept);
+            }
+            passing.iter().for_each(|&row| matching[row].push(at));
+        }
+        matching
+    }
+
+    /// Each rule votes its strength for every condition that holds.
+    fn partial_answers(&self, rules: &[Rule], class_sizes: &[u32]) -> Vec<Answer> {
+        let mut tallies = vec![vec![Tally::default(); self.height]; class_sizes.len()];
+        let mut matched = vec![0_u64; self.height];
+        for (at, rule) in rules.iter().enumerate() {
+            for condition in &rule.conditions {
+                let holds = self.test(condition);
+                matched.iter_mut().enumerate().for_each(|(row, matched)| *matched += u64::from(holds(row)));
+            }
+            for (tally, matched) in tallies[rule.class].iter_mut().zip(&mut matched) {
+                tally.add(at, std::mem::take(matched) * u64::from(rule.strength));
+            }
+        }
+        let answer = |row: usize| {
+            let supports: Vec<f64> = tallies.iter().map(|class| class[row].support).collect();
+            let basis = if supports.iter().any(|&support| support > 0.0) { Basis::Partial } else { Basis::Default };
+            let answer = Answer::elect(supports, class_sizes, basis);
+            let voters = tallies[answer.class][row].weightiest.into_iter().filter(|&(vote, _)| vote > 0);
+            Answer { reasons: voters.map(|(_, rule)| rule).collect(), ..answer }
+        };
+        (0..self.height).map(answer).collect()
+    }
+}
+
+/// The partial votes for one class on one row.
+#[derive(Clone, Default)]
+struct Tally {
+    support: f64,
+    /// The greatest votes with their rules, falling.
+    weightiest: [(u64, usize); Answer::MOST_PARTIAL_REASONS],
+}
+
+impl Tally {
+    fn add(&mut self, rule: usize, vote: u64) {
+        self.support += vote as f64;
+        if vote > self.weightiest[Answer::MOST_PARTIAL_REASONS - 1].0 {
+            self.weightiest[Answer::MOST_PARTIAL_REASONS - 1] = (vote, rule);
+            self.weightiest.sort_by_key(|&(vote, _)| Reverse(vote));
+        }
+    }
+}
