@@ -1,6 +1,7 @@
 //! The model file: a magic number, the format version, a length and a checksum, then postcard.
 
 use missing_core::{Error, Result};
+use missing_parallel_rules::Classifier;
 use serde::{Deserialize, Serialize};
 
 use crate::SavedImputer;
@@ -16,6 +17,8 @@ const MAGIC: &[u8; 8] = b"\x89MISSNG\n";
 pub enum SavedModel {
     /// Fills the gaps of new rows.
     Imputer(SavedImputer),
+    /// Gives new rows a class.
+    Classifier(Classifier),
 }
 
 impl SavedModel {
@@ -57,12 +60,22 @@ impl SavedModel {
     pub fn into_imputer(self) -> Result<SavedImputer> {
         match self {
             Self::Imputer(imputer) => Ok(imputer),
+            Self::Classifier(_) => Err(Error::BadModel("it classifies rows, and fills no gaps".into())),
+        }
+    }
+
+    /// The model, if it is one that classifies rows.
+    pub fn into_classifier(self) -> Result<Classifier> {
+        match self {
+            Self::Classifier(classifier) => Ok(classifier),
+            Self::Imputer(_) => Err(Error::BadModel("it fills gaps, and classifies no rows".into())),
         }
     }
 
     fn validate(&self) -> Result<()> {
         match self {
             Self::Imputer(imputer) => imputer.validate(),
+            Self::Classifier(classifier) => classifier.validate(),
         }
     }
 }
