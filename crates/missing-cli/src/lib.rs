@@ -5,6 +5,7 @@
 mod classifying;
 mod commands;
 mod context;
+mod copies;
 mod files;
 mod filling;
 mod formula_args;

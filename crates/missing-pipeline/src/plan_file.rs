@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use missing_core::{Bounds, Error, Result};
+use missing_core::{Bounds, Error, Result, nearest_name};
 use serde_json::{Map, Value};
 use toml::de::{DeTable, DeValue};
 
@@ -90,12 +90,15 @@ fn read_column(name: &str, settings: &Value) -> Result<ColumnPlan, Fault> {
         Value::Object(settings) => settings.clone(),
         method => Map::from_iter([("method".into(), method.clone())]),
     };
-    let names_method = settings.keys().any(|key| key != "bounds" && key != "round");
-    let method = names_method.then(|| read_method(&settings, &COLUMN_KEYS)).transpose()?;
-    if names_method && !settings.contains_key("method") {
-        let error =
-            Error::Unsuitable(format!("column {name:?} has options but no method; add the method that they are for"));
-        return Err(Fault { keys: Vec::new(), error });
+    let method = settings.contains_key("method").then(|| read_method(&settings, &COLUMN_KEYS)).transpose()?;
+    if let Some(key) = settings.keys().find(|key| method.is_none() && !COLUMN_KEYS.contains(&key.as_str())) {
+        let hint = match nearest_name(key, COLUMN_KEYS) {
+            Some(nearest) => format!("did you mean {nearest:?}?"),
+            None => "add the method that it is for".into(),
+        };
+        return Err(Fault::at(key)(Error::Unsuitable(format!(
+            "column {name:?} has the option {key:?} but no method; {hint}"
+        ))));
     }
     let bounds =
         settings.get("bounds").map(|bounds| read_bounds(name, bounds)).transpose().map_err(Fault::at("bounds"))?;

@@ -15,6 +15,7 @@ mod hide;
 mod impute;
 mod laws;
 mod learn;
+mod pool;
 mod profile;
 
 /// Each entry is `Variant: module`, in the order of the help.
@@ -45,5 +46,6 @@ commands! {
     Learn: learn,
     Laws: laws,
     Check: check,
+    Pool: pool,
     Completions: completions,
 }

@@ -1,0 +1,68 @@
+//! `missing apply`
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail};
+use missing_core::Token;
+use missing_pipeline::SavedModel;
+
+use crate::Status;
+use crate::context::Context;
+use crate::filling::FillOutput;
+
+/// Fill or classify new rows with a saved model, in batches
+///
+/// Examples:
+///   missing impute january.csv -o filled.csv --save shop.model
+///   missing apply shop.model february.csv -o filled.csv
+#[derive(clap::Args)]
+#[command(verbatim_doc_comment)]
+pub struct Args {
+    /// A file written by --save
+    model: PathBuf,
+    /// The new rows; - is standard input
+    file: PathBuf,
+    #[command(flatten)]
+    output: FillOutput,
+}
+
+pub fn run(args: Args, cx: &Context) -> Result<Status> {
+    let Args { model, file, output } = &args;
+    cx.files(file).reads("the model", model).data(&output.table).writes("--cells", &output.cells).check()?;
+    let tokens = further_tokens(cx)?;
+    match load(model).with_context(|| model.display().to_string())? {
+        SavedModel::Imputer(imputer) => {
+            let imputer = imputer.with_tokens(tokens)?;
+            let imputer = match cx.seed() {
+                Some(seed) => imputer.with_seed(seed),
+                None => imputer,
+            };
+            output.finish(output.write_applied(&imputer, file, cx)?, cx)
+        }
+        SavedModel::Classifier(classifier) => {
+            crate::classifying::classify(&classifier.with_tokens(tokens)?, file, output, cx)
+        }
+    }
+}
+
+fn load(path: &Path) -> Result<SavedModel> {
+    let mut file = File::open(path).context("cannot open the model")?;
+    let mut bytes = Vec::new();
+    file.by_ref().take(SavedModel::HEADER_BYTES as u64).read_to_end(&mut bytes)?;
+    SavedModel::check_header(&bytes)?;
+    file.read_to_end(&mut bytes)?;
+    Ok(SavedModel::from_bytes(&bytes)?)
+}
+
+/// New rows may spell their gaps in more ways; all else about the columns is the model's.
+fn further_tokens(cx: &Context) -> Result<Vec<Token>> {
+    let options = cx.table_options();
+    if !options.ignore.is_empty() || !options.categorical.is_empty() || options.reading.exact_labels {
+        bail!(
+            "--ignore, --categorical and --exact-labels are fixed when a model is fitted; leave them out, or fit it again"
+        );
+    }
+    Ok(options.reading.tokens)
+}

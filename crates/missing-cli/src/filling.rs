@@ -1,0 +1,157 @@
+//! What `impute` and `apply` share: writing a filled table, whole or in batches, with its report.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use missing_core::{Filled, Note, NoteKind, Role, Schema, Summary};
+use missing_io::{BatchWriter, Batches, Cell, Destination, Document, ReportWriter, Source, Staged};
+use missing_pipeline::{CELL_COLUMNS, FillReport, SavedImputer, filled_cells};
+
+use crate::Status;
+use crate::context::Context;
+use crate::files::{Output, naming};
+use crate::summary::fill_summary;
+
+/// The steps of the progress bar over a file.
+pub const PROGRESS_STEPS: usize = 1000;
+
+/// Where a filled table and its report go.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct FillOutput {
+    #[command(flatten)]
+    pub table: Output,
+    /// Also write a line for each filled cell, with its corridor or probability
+    #[arg(long, value_name = "FILE")]
+    pub cells: Option<PathBuf>,
+    /// Exit with 1 if a gap is left in a column to fill
+    #[arg(long)]
+    pub strict: bool,
+}
+
+/// Finished outputs that are not yet in place, and what was filled.
+pub struct Written {
+    /// The outputs; they appear together or not at all.
+    pub files: Vec<Staged>,
+    /// The counts and notes.
+    pub summary: Summary,
+}
+
+impl FillOutput {
+    /// Writes a table that was filled in one piece.
+    pub fn write_whole(&self, document: &Document, filled: &Filled) -> Result<Written> {
+        let mut files = Vec::new();
+        if let Some(mut cells) = self.cells_writer()? {
+            write_cells(&mut cells, filled, 0)?;
+            files.push(cells.finish()?);
+        }
+        files.extend(unless_closed(document.stage(&filled.revision(), &self.table.destination()))?);
+        Ok(Written { files, summary: filled.summary().clone() })
+    }
+
+    /// Fills a file with a model: in batches, unless the model needs the rows around a gap.
+    pub fn write_applied(&self, model: &SavedImputer, file: &Path, cx: &Context) -> Result<Written> {
+        let source = Source::new(file);
+        let mut written = if model.is_independent_of_batch() {
+            self.write_batches(model, &source, cx)?
+        } else {
+            let document = Document::read_for(&source, &cx.read_options(), model.schema()).map_err(naming(&source))?;
+            self.write_whole(&document, &model.fill_conformed(document.table(), &cx.run())?)?
+        };
+        let unmarked = unmarked_gaps(model.schema(), &written.summary);
+        written.summary.notes.extend(unmarked);
+        Ok(written)
+    }
+
+    /// Puts the outputs in place and prints the summary.
+    pub fn finish(&self, written: Written, cx: &Context) -> Result<Status> {
+        missing_io::commit_all(written.files)?;
+        let report = FillReport::from(written.summary);
+        cx.summary(&report, || fill_summary(&report))?;
+        Ok(if self.strict && report.left > 0 { Status::Flagged } else { Status::Done })
+    }
+
+    fn write_batches(&self, model: &SavedImputer, source: &Source, cx: &Context) -> Result<Written> {
+        let mut batches = Batches::open(source, &cx.read_options(), model.schema()).map_err(naming(source))?;
+        let mut table = Some(BatchWriter::create(&self.table.destination())?);
+        let mut cells = self.cells_writer()?;
+        let (run, mut summary, mut steps_done) = (cx.run(), Summary::default(), 0);
+        let stage = run.stage("filling", PROGRESS_STEPS);
+        while let Some(document) = batches.next().transpose().map_err(naming(source))? {
+            let filled = model.fill_conformed(document.table(), &run.nested())?;
+            if let Some(cells) = &mut cells {
+                write_cells(cells, &filled, summary.rows)?;
+            }
+            if let Some(writer) = &mut table
+                && unless_closed(writer.write(&document, &filled.batch_revision()))?.is_none()
+            {
+                table = None;
+            }
+            summary.add_batch(filled.summary().clone());
+            if table.is_none() && cells.is_none() {
+                summary.notes.push(Note::table(
+                    NoteKind::Caution,
+                    "the reader of the table stopped, so the rest was not filled",
+                ));
+                break;
+            }
+            if let Some(steps) = batches.share_done().map(|share| (share * PROGRESS_STEPS as f64) as usize) {
+                stage.advance(steps.saturating_sub(std::mem::replace(&mut steps_done, steps)))?;
+            }
+        }
+        let mut files = Vec::from_iter(cells.map(ReportWriter::finish).transpose()?);
+        files.extend(table.map(|writer| unless_closed(writer.finish())).transpose()?.flatten());
+        Ok(Written { files, summary })
+    }
+
+    fn cells_writer(&self) -> Result<Option<ReportWriter>> {
+        Ok(self
+            .cells
+            .as_deref()
+            .map(|path| ReportWriter::create(&Destination::new(path), &CELL_COLUMNS))
+            .transpose()?)
+    }
+}
+
+/// A reader such as `head` may stop early; the other outputs are still wanted then.
+fn unless_closed<T>(written: missing_io::Result<T>) -> Result<Option<T>> {
+    match written {
+        Err(error) if error.is_closed_pipe() => Ok(None),
+        written => Ok(Some(written?)),
+    }
+}
+
+fn write_cells(writer: &mut ReportWriter, filled: &Filled, rows_before: usize) -> Result<()> {
+    for cell in filled_cells(filled) {
+        let is_number = cell.kind().is_number();
+        let values = cell.values();
+        let texts = values.map(|value| value.filter(|_| !is_number).map(|value| cell.text_of(value)));
+        let number = |value: Option<f64>| value.map_or(Cell::Empty, Cell::Number);
+        let value = |nth: usize| texts[nth].as_deref().map_or_else(|| number(values[nth]), Cell::Text);
+        let note = cell.note();
+        writer.row(&[
+            Cell::Number((rows_before + cell.row()) as f64),
+            Cell::Text(cell.column()),
+            value(0),
+            value(1),
+            value(2),
+            number(cell.confidence()),
+            Cell::Text(cell.method()),
+            if note.is_empty() { Cell::Empty } else { Cell::Text(&note) },
+        ])?;
+    }
+    Ok(())
+}
+
+/// The set of indicators is fixed at fitting, so a column that was complete then has none.
+fn unmarked_gaps(schema: &Schema, summary: &Summary) -> Vec<Note> {
+    if !schema.columns.iter().any(|spec| spec.indicator) {
+        return Vec::new();
+    }
+    let is_unmarked = |name: &str| schema.columns.iter().any(|spec| spec.name == name && !spec.indicator);
+    let text = "filled with no indicator column, since the fitted rows had no gap here";
+    (summary.columns.iter())
+        .filter(|column| column.role == Role::Feature && column.filled > 0 && is_unmarked(&column.name))
+        .map(|column| Note::cells(NoteKind::Caution, &column.name, column.filled, text))
+        .collect()
+}

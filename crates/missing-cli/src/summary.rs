@@ -1,0 +1,115 @@
+//! The summary that follows `impute` and `apply`.
+
+use std::cmp::Reverse;
+
+use missing_core::Kind;
+use missing_core::text::{brief, counted, percent, thousands};
+use missing_pipeline::{ColumnReport, FillReport, Verdict};
+
+use crate::text::{Grid, name_text, notes_text};
+
+const MOST_COLUMNS: usize = 40;
+const LEGEND: &str = "\
+error: how far fills were off on known cells that the method did not see (root mean square), or the
+share of wrong labels. The verdict compares it with the same error of the column's mean or mode.
+";
+
+/// The headline, a line for each column with gaps, and the notes.
+pub fn fill_summary(report: &FillReport) -> String {
+    let has_gaps = |column: &&ColumnReport| column.summary.gaps + column.summary.dont_care > 0;
+    let (shown, rest) = most_telling(report.columns.iter().filter(has_gaps).collect());
+    let mut text = headline(report);
+    if !shown.is_empty() {
+        let scored = shown.iter().any(|column| column.verdict.is_some());
+        text += &format!("\n{}{}", grid(&shown, scored), rest_line(&rest));
+        if scored {
+            text += &format!("\n{LEGEND}");
+        }
+    }
+    text + &notes_text(&report.notes)
+}
+
+fn headline(report: &FillReport) -> String {
+    let size = format!("{} and {}", counted(report.rows, "row"), counted(report.columns.len(), "column"));
+    match (report.gaps, report.gaps - report.filled) {
+        (0, _) => format!("No gaps to fill in {size}.\n"),
+        (1, 0) => format!("Filled the 1 gap in {size}.\n"),
+        (gaps, 0) => format!("Filled all {} in {size}.\n", counted(gaps, "gap")),
+        (gaps, left) => format!(
+            "Filled {} of {} in {size}; {} left.\n",
+            thousands(report.filled),
+            counted(gaps, "gap"),
+            thousands(left)
+        ),
+    }
+}
+
+/// Splits a long list into the columns that most need a look, in the table's order, and the rest.
+fn most_telling(columns: Vec<&ColumnReport>) -> (Vec<&ColumnReport>, Vec<&ColumnReport>) {
+    let mut ranked: Vec<_> = columns.into_iter().enumerate().collect();
+    ranked.sort_by_key(|(_, column)| {
+        Reverse((column.summary.gaps - column.summary.filled, is_weak(column), column.summary.gaps))
+    });
+    let rest = if ranked.len() > MOST_COLUMNS { ranked.split_off(MOST_COLUMNS / 2) } else { Vec::new() };
+    ranked.sort_by_key(|ranked| ranked.0);
+    let columns = |ranked: Vec<_>| ranked.into_iter().map(|(_, column)| column).collect();
+    (columns(ranked), columns(rest))
+}
+
+fn is_weak(column: &ColumnReport) -> bool {
+    matches!(column.verdict, Some(Verdict::NoBetter | Verdict::Worse))
+}
+
+fn rest_line(rest: &[&ColumnReport]) -> String {
+    if rest.is_empty() {
+        return String::new();
+    }
+    let gaps = rest.iter().map(|column| column.summary.gaps).sum();
+    let filled = rest.iter().map(|column| column.summary.filled).sum();
+    let weak = match rest.iter().filter(|column| is_weak(column)).count() {
+        0 => String::new(),
+        weak => format!(", {weak} of them no better than the mean or mode"),
+    };
+    format!(
+        "and {} with {} of {} filled{weak}; --json lists all\n",
+        counted(rest.len(), "more column"),
+        thousands(filled),
+        counted(gaps, "gap")
+    )
+}
+
+fn grid(columns: &[&ColumnReport], scored: bool) -> Grid {
+    let dont_care = columns.iter().any(|column| column.summary.dont_care > 0);
+    let mut grid = Grid::new().left("column").right("gaps").right("filled");
+    if dont_care {
+        grid = grid.right("do not care");
+    }
+    grid = grid.left("method");
+    if scored {
+        grid = grid.right("error").right("mean or mode").left("verdict");
+    }
+    for ColumnReport { summary, verdict } in columns {
+        let mut cells = vec![name_text(&summary.name), thousands(summary.gaps), thousands(summary.filled)];
+        cells.extend(dont_care.then(|| thousands(summary.dont_care)));
+        cells.push(summary.method.clone().unwrap_or_else(|| "-".into()));
+        if let Some((held_out, verdict)) = summary.held_out.zip(*verdict) {
+            cells.extend([held_out.error, held_out.baseline].map(|error| error_text(summary.kind, error)));
+            cells.push(verdict.text().into());
+        }
+        grid.row(cells);
+    }
+    grid
+}
+
+fn error_text(kind: Kind, error: f64) -> String {
+    match kind {
+        Kind::Boolean | Kind::Categorical => percent(error),
+        Kind::Date => format!("{} d", brief(error, 3)),
+        Kind::DateTime | Kind::Time | Kind::Duration => {
+            let units = [(86_400.0, "d"), (3600.0, "h"), (60.0, "min")];
+            let (seconds, unit) = units.into_iter().find(|unit| error >= unit.0).unwrap_or((1.0, "s"));
+            format!("{} {unit}", brief(error / seconds, 3))
+        }
+        Kind::Number | Kind::Integer | Kind::Other => brief(error, 3),
+    }
+}

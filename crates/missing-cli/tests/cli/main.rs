@@ -1,0 +1,10 @@
+//! The command line as a user meets it: each test runs the binary in a folder of its own.
+
+mod apply;
+mod impute;
+mod manual;
+mod outputs;
+mod slides;
+mod workdir;
+
+pub use workdir::{Ran, Workdir};
