@@ -1,0 +1,1 @@
+"""Measures `missing` beside its peers. `cargo xtask bench` runs it."""

@@ -1,0 +1,32 @@
+//! The project's chores: `cargo xtask --help` lists them.
+//!
+//! It drives Cargo and the built binary, and so builds without Polars.
+
+mod bench;
+mod frozen_models;
+mod goldens;
+mod project;
+mod test;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Tests, golden outputs, generated pages and benchmarks
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+#[allow(clippy::large_enum_variant, reason = "a call has only one")]
+enum Task {
+    Test(test::Args),
+    Goldens(goldens::Args),
+    Bench(bench::Args),
+    FrozenModels(frozen_models::Args),
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Test(args) => test::run(args),
+        Task::Goldens(args) => goldens::run(args),
+        Task::Bench(args) => bench::run(args),
+        Task::FrozenModels(args) => frozen_models::run(args),
+    }
+}
