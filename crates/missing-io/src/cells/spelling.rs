@@ -75,6 +75,10 @@ impl Spelling {
             }
     }
 
+    pub fn decimal_mark(&self) -> Option<char> {
+        if let Form::Number(style) = &self.form { Some(style.mark) } else { None }
+    }
+
     pub(super) fn date_pattern(&self) -> Option<&str> {
         if let Form::Moment(pattern) = &self.form { pattern.as_deref() } else { None }
     }

@@ -24,7 +24,7 @@ pub fn find(text: &str, usual: u8) -> u8 {
     scored.max_by_key(|(score, _)| *score).map_or(usual, |(_, delimiter)| delimiter)
 }
 
-fn score(text: &str, delimiter: u8, usual: u8) -> Option<(usize, usize)> {
+fn score(text: &str, delimiter: u8, usual: u8) -> Option<(bool, usize, usize)> {
     let lines = Line::head(text, 0, delimiter);
     let widths: Vec<usize> =
         lines.iter().filter(|line| line.cells.len() > 1 || !line.is_blank()).map(|line| line.cells.len()).collect();
@@ -33,7 +33,14 @@ fn score(text: &str, delimiter: u8, usual: u8) -> Option<(usize, usize)> {
     let is_regular = agreeing * 2 > widths.len() - first_split && (first_split == 0 || agreeing > 1);
     // A ragged file is still to be reported by its own separator, but a lone name may hold any.
     let is_ragged = first_split == 0 && (delimiter == usual || widths.iter().filter(|&&width| width > 1).count() > 1);
-    (is_regular || is_ragged).then_some((agreeing, if widths.len() == 1 { width } else { 0 }))
+    // The wrong separator cuts quoted fields apart.
+    let has_stray_quotes =
+        lines.iter().flat_map(|line| &line.fields).any(|field| field.0.ends_with('"') && !field.is_quoted());
+    (is_regular || is_ragged).then_some((
+        is_regular && !has_stray_quotes,
+        agreeing,
+        if widths.len() == 1 { width } else { 0 },
+    ))
 }
 
 /// Whether the commas below a lone name are all inside numbers, as in `12,5`.

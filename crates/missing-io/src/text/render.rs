@@ -31,6 +31,14 @@ impl Texts {
         Ok(Self { column: column.clone(), first_row: rows.start, cells, is_text, for_sheet, quotes_all })
     }
 
+    /// The same cells with this decimal mark.
+    pub fn with_mark(self, mark: Option<char>) -> Self {
+        if mark != Some(',') || !self.column.series.dtype().is_float() {
+            return self;
+        }
+        Self { cells: self.cells.iter().map(|cell| cell.map(|cell| cell.replace('.', ","))).collect(), ..self }
+    }
+
     /// Appends the field of a row, counted from the first of these cells.
     pub fn push(&self, out: &mut String, row: usize, delimiter: u8) {
         match self.cells.get(row) {

@@ -15,6 +15,7 @@ use crate::cells::Spelling;
 pub struct Rewriter<'a> {
     passage: &'a Passage,
     revision: &'a Revision,
+    spellings: &'a [Spelling],
     delimiter: u8,
     /// The patches, in the order of the file's columns.
     patches: Vec<Pen<'a>>,
@@ -81,7 +82,7 @@ impl<'a> Rewriter<'a> {
                 *before = at;
             }
         }
-        Ok(Self { passage, revision, delimiter, patches, blanks, height: revision.height(table) })
+        Ok(Self { passage, revision, spellings, delimiter, patches, blanks, height: revision.height(table) })
     }
 
     /// Hands the new text to `sink`, piece by piece.
@@ -120,11 +121,12 @@ impl<'a> Rewriter<'a> {
 
     fn rows(&self, rows: Range<usize>) -> Result<String> {
         let Passage { records, layout, .. } = self.passage;
+        let mark = self.spellings.iter().find_map(Spelling::decimal_mark).filter(|_| !layout.is_sheet);
         let texts = |series: &[missing_core::Series]| {
             let texts_of = |series: &missing_core::Series| {
                 Texts::new(&RawColumn::from(series.clone()), rows.clone(), layout.is_sheet, layout.quotes_all)
             };
-            series.iter().map(texts_of).collect::<Result<Vec<_>>>()
+            series.iter().map(|series| Ok(texts_of(series)?.with_mark(mark))).collect::<Result<Vec<_>>>()
         };
         let (leading, trailing) = (texts(&self.revision.leading)?, texts(&self.revision.trailing)?);
         let mut pens = self.patches.clone();

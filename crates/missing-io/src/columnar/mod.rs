@@ -1,5 +1,8 @@
 //! Reads Parquet and Arrow IPC, whose columns carry their types.
 
+mod arrow_buffers;
+mod parquet_pages;
+
 use std::io::Cursor;
 
 use polars_core::prelude::DataFrame;
@@ -19,7 +22,8 @@ const CELL_BYTES: usize = 4;
 pub(crate) fn read_arrow(mut input: Input) -> Result<DataFrame> {
     let bytes = input.read_all()?;
     let frame = guarded(&input.name, Format::Arrow, || {
-        let frame = if bytes.starts_with(b"ARROW1") {
+        arrow_buffers::are_sound(&bytes).ok_or_else(|| damaged(&input.name, Format::Arrow, "its sizes disagree"))?;
+        let frame = if bytes.starts_with(arrow_buffers::FILE_MAGIC) {
             IpcReader::new(Cursor::new(bytes)).finish()
         } else {
             IpcStreamReader::new(Cursor::new(bytes)).finish()
@@ -46,8 +50,10 @@ impl Parquet {
                 .map_err(|error| damaged(name, Format::Parquet, error))
         })?;
         let grouped = metadata.row_groups.iter().try_fold(0usize, |rows, group| rows.checked_add(group.num_rows()));
-        if grouped != Some(metadata.num_rows) {
-            return Err(damaged(name, Format::Parquet, "its row counts disagree"));
+        let has_sound_pages =
+            guarded(name, Format::Parquet, || Ok(parquet_pages::are_sound(&mut content, &metadata)))?.is_some();
+        if grouped != Some(metadata.num_rows) || !has_sound_pages {
+            return Err(damaged(name, Format::Parquet, "its sizes disagree"));
         }
         let parquet = Self { name: name.into(), content, metadata, rows_read: 0 };
         limits::check_width(name, parquet.width()).map(|()| parquet)
