@@ -19,6 +19,27 @@ pub fn gram(x: MatRef<'_, f64>) -> Mat<f64> {
     product(x.transpose(), x)
 }
 
+/// `x · coefficients`, summed by columns, so that equal rows give equal results.
+pub fn combine(x: MatRef<'_, f64>, coefficients: &[f64]) -> Vec<f64> {
+    let mut sums = vec![0.0; x.nrows()];
+    for (column, &weight) in x.col_iter().zip(coefficients) {
+        match column.try_as_col_major() {
+            Some(cells) => sums.iter_mut().zip(cells.as_slice()).for_each(|(sum, cell)| *sum += weight * cell),
+            None => sums.iter_mut().zip(column.iter()).for_each(|(sum, cell)| *sum += weight * cell),
+        }
+    }
+    sums
+}
+
+/// `xᵀ · y`.
+pub fn along_columns(x: MatRef<'_, f64>, y: &[f64]) -> Vec<f64> {
+    let along = |column: faer::ColRef<'_, f64>| match column.try_as_col_major() {
+        Some(cells) => dot(cells.as_slice(), y),
+        None => column.iter().zip(y).map(|(cell, y)| cell * y).sum(),
+    };
+    x.col_iter().map(along).collect()
+}
+
 /// The sum of products, in an order that does not depend on the processor.
 #[inline(always)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {

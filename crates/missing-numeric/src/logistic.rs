@@ -2,7 +2,7 @@
 
 use faer::{Mat, MatRef};
 
-use crate::least_squares::{Cholesky, dot, gram};
+use crate::least_squares::{Cholesky, along_columns, combine, dot, gram};
 use crate::statistics::Moments;
 
 /// Rows that are weighted and multiplied at a time, so that they stay in the cache.
@@ -17,18 +17,6 @@ const SETTLED: f64 = 1e-7;
 /// The probability that belongs to these log odds.
 pub fn probability(log_odds: f64) -> f64 {
     1.0 / (1.0 + (-log_odds).exp())
-}
-
-/// `x · coefficients`, summed by columns, so that equal rows give equal results.
-pub fn combine(x: MatRef<'_, f64>, coefficients: &[f64]) -> Vec<f64> {
-    let mut sums = vec![0.0; x.nrows()];
-    for (column, &weight) in x.col_iter().zip(coefficients) {
-        match column.try_as_col_major() {
-            Some(cells) => sums.iter_mut().zip(cells.as_slice()).for_each(|(sum, cell)| *sum += weight * cell),
-            None => sums.iter_mut().zip(column.iter()).for_each(|(sum, cell)| *sum += weight * cell),
-        }
-    }
-    sums
 }
 
 /// A logistic regression with an intercept.
@@ -189,11 +177,8 @@ impl Problem<'_> {
 
     fn gradient(&self, coefficients: &[f64], residual: impl Fn(usize) -> f64) -> Vec<f64> {
         let residuals: Vec<f64> = (0..self.y.len()).map(residual).collect();
-        let along = |column: faer::ColRef<'_, f64>| match column.try_as_col_major() {
-            Some(cells) => dot(cells.as_slice(), &residuals),
-            None => column.iter().zip(&residuals).map(|(cell, residual)| cell * residual).sum(),
-        };
-        (0..self.x.ncols()).map(|at| along(self.x.col(at)) - self.prior[at] * coefficients[at]).collect()
+        let pulls = self.prior.iter().zip(coefficients).map(|(prior, value)| prior * value);
+        along_columns(self.x, &residuals).into_iter().zip(pulls).map(|(slope, pull)| slope - pull).collect()
     }
 
     fn information(&self, weight: impl Fn(usize) -> f64) -> Cholesky {

@@ -3,6 +3,8 @@
 use foldhash::HashMap;
 use missing_core::Column;
 
+use crate::least_squares::dot;
+
 /// Independent running sums: they let the compiler use vector instructions, in a fixed order.
 const LANES: usize = 8;
 
@@ -47,6 +49,15 @@ impl Moments {
         Some(Self { count, mean, variance: squares / (count - 1).max(1) as f64 })
     }
 
+    /// The moments of both sets of values together.
+    pub fn joined(self, other: Self) -> Self {
+        let count = self.count + other.count;
+        let (step, share) = (other.mean - self.mean, other.count as f64 / count as f64);
+        let squares = |part: Self| part.variance * (part.count - 1) as f64;
+        let squares = squares(self) + squares(other) + step * step * share * self.count as f64;
+        Self { count, mean: self.mean + step * share, variance: squares / (count - 1) as f64 }
+    }
+
     /// The sample standard deviation.
     pub fn deviation(&self) -> f64 {
         self.variance.sqrt()
@@ -66,6 +77,19 @@ pub fn quantile(values: &[f64], share: f64) -> Option<f64> {
     let above = rest.iter().copied().reduce(f64::min).unwrap_or(below);
     let part = place.fract();
     Some(if below == above { below } else { below * (1.0 - part) + above * part })
+}
+
+/// Pearson's correlation over the rows that know both values, with the number of such rows.
+/// It is 0 if either side is constant there, and `None` with fewer than 3 rows.
+pub fn correlation(a: &[f64], b: &[f64]) -> Option<(f64, usize)> {
+    let (a, b): (Vec<f64>, Vec<f64>) = a.iter().zip(b).filter(|(a, b)| !a.is_nan() && !b.is_nan()).unzip();
+    let centred = |values: &[f64]| {
+        let offsets: Vec<f64> = values.iter().map(|value| value - values[0]).collect();
+        mean(&offsets).map(|centre| offsets.iter().map(|offset| offset - centre).collect::<Vec<f64>>())
+    };
+    let (a, b) = (centred(&a)?, centred(&b)?);
+    let r = dot(&a, &b) / dot(&a, &a).sqrt() / dot(&b, &b).sqrt();
+    (a.len() >= 3).then(|| (if r.is_finite() { r.clamp(-1.0, 1.0) } else { 0.0 }, a.len()))
 }
 
 /// Each distinct known value with its count, in order of first appearance.

@@ -1,6 +1,7 @@
 //! Methods that make a table complete before learning.
 
 mod auto;
+mod chained;
 mod constant;
 mod donors;
 mod forest;
@@ -11,6 +12,7 @@ mod simple;
 mod within;
 
 pub use auto::{Auto, AutoModel, Linear};
+pub use chained::{Analysis, Chained, ChainedModel, Copies, Draw, MOST_COPIES};
 pub use constant::Constant;
 pub use donors::{ClosestFit, DonorModel, Knn};
 pub use forest::{Forest, ForestModel};

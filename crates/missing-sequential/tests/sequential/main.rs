@@ -1,5 +1,6 @@
 //! Tests of the sequential methods.
 
+mod chained;
 mod flu;
 mod ordered;
 mod resize;

@@ -1,0 +1,72 @@
+//! The predictors of one model, and their matrix.
+
+use faer::MatMut;
+use serde::{Deserialize, Serialize};
+
+/// The current value of every cell, by column and row.
+pub(super) type Cells = [Vec<f64>];
+
+/// A number made from one cell.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Factor {
+    /// The quantity, standardised.
+    Scaled { column: usize, centre: f64, scale: f64 },
+    /// 1 if the cell has this value, else 0.
+    Is { column: usize, value: f64 },
+}
+
+impl Factor {
+    pub fn column(self) -> usize {
+        let (Self::Scaled { column, .. } | Self::Is { column, .. }) = self;
+        column
+    }
+
+    /// Multiplies each of `products` by the factor of its row.
+    pub fn multiply(self, cells: &[f64], rows: &[usize], products: &mut [f64]) {
+        let pairs = products.iter_mut().zip(rows);
+        match self {
+            Self::Scaled { centre, scale, .. } => {
+                pairs.for_each(|(product, &row)| *product *= (cells[row] - centre) * scale)
+            }
+            Self::Is { value, .. } => pairs.for_each(|(product, &row)| *product *= f64::from(cells[row] == value)),
+        }
+    }
+}
+
+/// The columns of a model's matrix.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Design {
+    /// Products of factors. The first has none, and is the intercept.
+    pub products: Vec<Vec<Factor>>,
+    /// Columns of many labels. They come last, as codes that each model replaces by its own means.
+    pub coded: Vec<usize>,
+}
+
+impl Design {
+    pub fn intercept_only() -> Self {
+        Self { products: vec![Vec::new()], coded: Vec::new() }
+    }
+
+    pub fn width(&self) -> usize {
+        self.products.len() + self.coded.len()
+    }
+
+    /// The columns of the table that it reads.
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        self.products.iter().flatten().map(|factor| factor.column()).chain(self.coded.iter().copied())
+    }
+
+    /// The matrix of these rows, in a buffer that is kept from one model to the next.
+    pub fn matrix<'a>(&self, cells: &Cells, rows: &[usize], buffer: &'a mut Vec<f64>) -> MatMut<'a, f64> {
+        buffer.clear();
+        for product in &self.products {
+            let start = buffer.len();
+            buffer.resize(start + rows.len(), 1.0);
+            product.iter().for_each(|factor| factor.multiply(&cells[factor.column()], rows, &mut buffer[start..]));
+        }
+        for &column in &self.coded {
+            buffer.extend(rows.iter().map(|&row| cells[column][row]));
+        }
+        MatMut::from_column_major_slice_mut(buffer, rows.len(), self.width())
+    }
+}

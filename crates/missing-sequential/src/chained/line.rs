@@ -1,0 +1,113 @@
+//! Linear predictors, and the draw of their parameters from a regression's posterior.
+
+use std::collections::BTreeMap;
+
+use faer::{MatMut, MatRef, RowRef};
+use missing_core::Stream;
+use missing_numeric::least_squares::{Cholesky, along_columns, dot, gram};
+use missing_numeric::statistics::Moments;
+use rand::RngExt;
+use rand_distr::{ChiSquared, StandardNormal};
+use serde::{Deserialize, Serialize};
+
+/// A training row is coded by the means of the other folds, so that it does not predict itself.
+const FOLDS: usize = 5;
+/// The mean of a label is drawn towards the overall mean as by this many rows.
+const PRIOR_ROWS: f64 = 2.0;
+
+/// For each column of many labels, the target's standardised mean by rising code.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct LabelMeans(Vec<Vec<(u32, f64)>>);
+
+impl LabelMeans {
+    /// Learns the means, and writes them over the codes in the last `coded` columns of `x`.
+    pub fn encode(mut x: MatMut<'_, f64>, coded: usize, y: &[f64]) -> Self {
+        let width = x.ncols();
+        let moments = Moments::of(if coded == 0 { &[] } else { y });
+        let standard = |value: f64| moments.map_or(0.0, |of| (value - of.mean) / of.deviation().max(f64::MIN_POSITIVE));
+        let mean_without = |folds: &[(f64, f64); FOLDS], left_out: usize| {
+            let others = || (0..FOLDS).filter(|&fold| fold != left_out).map(|fold| folds[fold]);
+            others().map(|fold| fold.0).sum::<f64>() / (others().map(|fold| fold.1).sum::<f64>() + PRIOR_ROWS)
+        };
+        let encode_column = |at: usize| {
+            let mut sums: BTreeMap<u32, [(f64, f64); FOLDS]> = BTreeMap::new();
+            // Each label deals its own rows into the folds, whatever the order of the table.
+            let deal = |(row, &value): (usize, &f64)| {
+                let folds = sums.entry(x[(row, at)] as u32).or_default();
+                let fold = folds.iter().map(|fold| fold.1).sum::<f64>() as usize % FOLDS;
+                folds[fold] = (folds[fold].0 + standard(value), folds[fold].1 + 1.0);
+                fold
+            };
+            let fold_of: Vec<usize> = y.iter().enumerate().map(deal).collect();
+            for (row, fold) in fold_of.into_iter().enumerate() {
+                x[(row, at)] = mean_without(&sums[&(x[(row, at)] as u32)], fold);
+            }
+            sums.iter().map(|(&code, folds)| (code, mean_without(folds, FOLDS))).collect()
+        };
+        Self((width - coded..width).map(encode_column).collect())
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// A cell of a design's row, with a code replaced by its mean.
+    #[inline]
+    pub fn cell(&self, row: RowRef<'_, f64>, at: usize) -> f64 {
+        let Some(coded) = (at + self.0.len()).checked_sub(row.ncols()) else { return row[at] };
+        let means = &self.0[coded];
+        means.binary_search_by_key(&(row[at] as u32), |label| label.0).map_or(0.0, |found| means[found].1)
+    }
+}
+
+/// A weight for each column of a design.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Line {
+    pub weights: Vec<f64>,
+    pub means: LabelMeans,
+}
+
+impl Line {
+    pub fn at(&self, row: RowRef<'_, f64>) -> f64 {
+        self.weighted(&self.weights, row)
+    }
+
+    /// The prediction by other weights, summed in the order in which training rows are.
+    pub fn weighted(&self, weights: &[f64], row: RowRef<'_, f64>) -> f64 {
+        weights.iter().enumerate().fold(0.0, |sum, (at, weight)| sum + weight * self.means.cell(row, at))
+    }
+
+    pub fn fits(&self, width: usize) -> bool {
+        self.weights.len() == width && self.means.count() <= width
+    }
+}
+
+/// A draw from the normal distribution around `centre` with covariance `scale² · precision⁻¹`.
+pub(super) fn around(centre: &[f64], precision: &Cholesky, scale: f64, stream: &mut Stream) -> Vec<f64> {
+    let mut noise: Vec<f64> = centre.iter().map(|_| stream.sample(StandardNormal)).collect();
+    precision.correlate(&mut noise);
+    centre.iter().zip(noise).map(|(centre, noise)| centre + scale * noise).collect()
+}
+
+/// A least-squares fit, and one draw from its posterior under a flat prior.
+pub(super) struct Regression {
+    pub estimate: Vec<f64>,
+    pub drawn: Vec<f64>,
+    /// The drawn standard deviation of the residuals.
+    pub noise: f64,
+    /// The columns that repeat earlier ones.
+    pub set_aside: Vec<usize>,
+}
+
+impl Regression {
+    pub fn draw(x: MatRef<'_, f64>, y: &[f64], stream: &mut Stream) -> Self {
+        let factor = Cholesky::new(gram(x).as_ref(), 0.0);
+        let moments = along_columns(x, y);
+        let estimate = factor.solve(&moments);
+        let residual_squares = (dot(y, y) - dot(&estimate, &moments)).max(0.0);
+        let freedom = y.len().saturating_sub(factor.rank()).max(1) as f64;
+        let chance = ChiSquared::new(freedom).map_or(freedom, |chance| stream.sample(chance));
+        let noise = (residual_squares / chance.max(f64::MIN_POSITIVE)).sqrt();
+        Self { drawn: around(&estimate, &factor, noise, stream), estimate, noise, set_aside: factor.set_aside() }
+    }
+}

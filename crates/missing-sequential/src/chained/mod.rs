@@ -1,0 +1,134 @@
+//! Random draws by chained equations, for multiple imputation.
+//!
+//! 1. Every gap starts as a random known value of its column.
+//! 2. For each incomplete column in turn, a model is fitted on the rows that know it, the model's
+//!    parameters are drawn from their posterior (or the rows are bootstrapped), and the gaps are
+//!    drawn from that model.
+//! 3. Step 2 is repeated for a number of iterations.
+//!
+//! The scheme is van Buuren's (*Flexible Imputation of Missing Data*). It departs from it in three
+//! ways: labels are drawn through a tree of logistic regressions; columns that are missing together
+//! are drawn in one block; and a column in an interaction of the [`Analysis`] is drawn so as to
+//! agree with it. One copy is a worse guess than a best-guess method gives: use it for inference.
+
+mod blocks;
+mod chain;
+mod classes;
+mod copies;
+mod design;
+mod findings;
+mod leaves;
+mod line;
+mod matching;
+mod model;
+mod plan;
+mod sampler;
+mod screen;
+mod variable;
+mod visit;
+
+use missing_core::{Error, Fills, Imputer, Result, Run, Table, Traits};
+
+use chain::Chain;
+pub use copies::{Copies, MOST_COPIES};
+pub use model::ChainedModel;
+
+const MOST_ITERATIONS: usize = 1000;
+
+/// How the gaps of a column are drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Draw {
+    /// Predictive mean matching: the value of a donor whose linear prediction is near. Labels, and
+    /// numbers with only two values, come from logistic regressions.
+    #[default]
+    Pmm,
+    /// A linear prediction plus normal noise, which may leave the observed range. Labels as above.
+    Norm,
+    /// The value of a donor in the same leaf of a tree grown on a bootstrap sample.
+    Cart,
+    /// The value of any donor in a bootstrap sample. It ignores the other columns.
+    HotDeck,
+}
+
+impl Draw {
+    /// The name shown to users.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pmm => "pmm",
+            Self::Norm => "norm",
+            Self::Cart => "cart",
+            Self::HotDeck => "hot-deck",
+        }
+    }
+}
+
+/// The regression that the copies are made for, by column index.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Analysis {
+    /// The outcome.
+    pub outcome: usize,
+    /// The terms; one of several columns is their interaction.
+    pub terms: Vec<Vec<usize>>,
+}
+
+/// The settings of chained equations.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Chained {
+    /// How gaps are drawn. The default is [`Draw::Pmm`].
+    pub draw: Draw,
+    /// Columns, by index, that are drawn in another way.
+    pub exceptions: Vec<(usize, Draw)>,
+    /// Rounds over the columns, from 1 to 1,000. The default is 10.
+    pub iterations: usize,
+    /// The nearest donors among which `pmm` picks, and the least rows in a leaf of `cart`. The
+    /// default is 5.
+    pub donors: usize,
+    /// The columns of this regression always predict one another, and its interactions are kept.
+    pub analysis: Option<Analysis>,
+}
+
+impl Default for Chained {
+    fn default() -> Self {
+        Self { draw: Draw::Pmm, exceptions: Vec::new(), iterations: 10, donors: 5, analysis: None }
+    }
+}
+
+impl From<Draw> for Chained {
+    fn from(draw: Draw) -> Self {
+        Self { draw, ..Self::default() }
+    }
+}
+
+impl Chained {
+    fn check(&self) -> Result<()> {
+        if !(1..=MOST_ITERATIONS).contains(&self.iterations) {
+            return Err(Error::parameter("iterations", &format!("from 1 to {MOST_ITERATIONS}"), self.iterations));
+        }
+        if self.donors == 0 { Err(Error::parameter("donors", "1 or more", 0)) } else { Ok(()) }
+    }
+
+    fn draw_of(&self, column: usize) -> Draw {
+        self.exceptions.iter().find(|exception| exception.0 == column).map_or(self.draw, |exception| exception.1)
+    }
+}
+
+impl Imputer for Chained {
+    type Model = ChainedModel;
+
+    fn traits(&self) -> Traits {
+        Traits { draws_at_random: true, independent_of_batch: false, ..Traits::WITH_DONORS }
+    }
+
+    fn fit(&self, table: &Table, run: &Run) -> Result<ChainedModel> {
+        Chain::run(self, table, run, |_| Ok(()))?.model()
+    }
+
+    fn fit_fill(&self, table: &Table, run: &Run) -> Result<Fills> {
+        Ok(Chain::run(self, table, run, |_| Ok(()))?.fills())
+    }
+
+    fn fit_and_fill(&self, table: &Table, run: &Run) -> Result<(ChainedModel, Fills)> {
+        let chain = Chain::run(self, table, run, |_| Ok(()))?;
+        Ok((chain.model()?, chain.fills()))
+    }
+}
