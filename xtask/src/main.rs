@@ -6,6 +6,8 @@ mod bench;
 mod frozen_models;
 mod goldens;
 mod project;
+mod scenarios;
+mod simulate;
 mod test;
 
 use anyhow::Result;
@@ -19,6 +21,7 @@ enum Task {
     Test(test::Args),
     Goldens(goldens::Args),
     Bench(bench::Args),
+    Simulate(simulate::Args),
     FrozenModels(frozen_models::Args),
 }
 
@@ -27,6 +30,7 @@ fn main() -> Result<()> {
         Task::Test(args) => test::run(args),
         Task::Goldens(args) => goldens::run(args),
         Task::Bench(args) => bench::run(args),
+        Task::Simulate(args) => simulate::run(args),
         Task::FrozenModels(args) => frozen_models::run(args),
     }
 }

@@ -1,0 +1,91 @@
+//! `missing pool`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use missing_pipeline::eval::pool::{Family, PoolReport};
+use missing_pipeline::{DEFAULT_DRAW_METHOD, Method, MethodOptions, PoolOptions, pool};
+use missing_report::{convergence_sentence, pool_estimates, pool_legend, pool_page, pool_sentence, shift_sentence};
+
+use crate::Status;
+use crate::context::Context;
+use crate::copies::parse_shift;
+use crate::reports::{grid_text, wrapped, write_page};
+use crate::text::notes_text;
+
+/// Fit a regression with honest standard errors, by multiple imputation
+///
+/// Examples:
+///   missing pool airquality.csv --formula 'Ozone ~ Solar.R + Wind + Temp'
+///   missing pool penguins.csv --formula 'sex ~ species * body_mass_g' --html pooled.html
+///   missing pool airquality.csv --formula 'Ozone ~ Wind' --shift Ozone=10
+#[derive(clap::Args)]
+#[command(verbatim_doc_comment)]
+pub struct Args {
+    /// The table; - is standard input. Columns outside the formula help to draw its gaps
+    file: PathBuf,
+    /// The regression, as in R: y ~ a + b, with a:b or a*b for interactions and `odd names` in backticks
+    #[arg(long, short, value_name = "'Y ~ A + B'")]
+    formula: String,
+    /// Linear or logistic regression [default: binomial if the outcome holds labels, else gaussian]
+    #[arg(long, value_parser = PossibleValuesParser::new(["gaussian", "binomial"]).try_map(|name| name.parse::<Family>()))]
+    family: Option<Family>,
+    /// How many copies to draw [default: 20, or the percentage of incomplete rows if that is more]
+    #[arg(long, value_name = "M")]
+    copies: Option<usize>,
+    /// How to draw the gaps: pmm, norm, cart or hot-deck
+    #[arg(long, short, value_name = "M", default_value = DEFAULT_DRAW_METHOD)]
+    method: String,
+    /// Rounds over the columns for each copy [default: 10]
+    #[arg(long, value_name = "N")]
+    iterations: Option<u64>,
+    /// pmm: how many near donors to pick from; cart: the fewest rows in a leaf [default: 5]
+    #[arg(long, value_name = "K")]
+    donors: Option<u64>,
+    /// Add an amount to a column's draws, to see whether the conclusions survive it
+    #[arg(long, value_name = "COL=AMOUNT", value_parser = parse_shift)]
+    shift: Vec<(String, f64)>,
+    /// The share of such intervals that hold the true value
+    #[arg(long, value_name = "SHARE", default_value_t = PoolOptions::new("").confidence)]
+    confidence: f64,
+    /// Also write the report as one page, with density and trace plots
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+pub fn run(args: Args, cx: &Context) -> Result<Status> {
+    cx.files(&args.file).writes("--html", &args.html).check()?;
+    let method = Method::named(
+        &args.method,
+        &MethodOptions::default().with("iterations", args.iterations).with("donors", args.donors),
+    )?;
+    let options = PoolOptions {
+        formula: args.formula,
+        family: args.family,
+        method,
+        copies: args.copies,
+        shifts: args.shift,
+        confidence: args.confidence,
+    };
+    let report = pool(cx.read(&args.file, &cx.table_options())?.table(), &options, &cx.run())?;
+    write_page(&args.html, &args.file, |source| pool_page(&report, source))?;
+    cx.report(&report, || text(&report))?;
+    Ok(Status::Done)
+}
+
+fn text(report: &PoolReport) -> String {
+    let convergence = report.convergence.as_ref().and_then(convergence_sentence);
+    let legend = Some(pool_legend(report)).filter(|legend| !legend.is_empty());
+    let paragraphs: String = [legend, shift_sentence(report), convergence]
+        .iter()
+        .flatten()
+        .map(|text| format!("\n{}", wrapped("", text)))
+        .collect();
+    format!(
+        "{}\n{}{paragraphs}{}",
+        wrapped("", &pool_sentence(report)),
+        grid_text(&pool_estimates(report)),
+        notes_text(&report.notes)
+    )
+}

@@ -1,0 +1,17 @@
+//! Inference from several imputed copies.
+//!
+//! [`rubin`] pools any estimate with its variances. [`Formula`] and [`Regression`] fit a linear or
+//! logistic model on each copy of a table, and pool its coefficients.
+
+mod coding;
+mod formula;
+mod regression;
+mod report;
+mod rules;
+mod tokens;
+
+pub use formula::Formula;
+pub use missing_numeric::convergence::{Convergence, Trace};
+pub use regression::{Family, Regression};
+pub use report::{DrawnColumn, PoolReport, PooledTerm};
+pub use rules::{Estimate, Pooled, rubin};
