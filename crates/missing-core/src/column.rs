@@ -167,17 +167,30 @@ impl Column {
 
     /// The rows that an imputer is to fill.
     pub fn gap_rows(&self) -> Vec<usize> {
-        (0..self.states.len()).filter(|&row| self.states[row].is_gap()).collect()
+        // Writing every row and keeping only the gaps spares a branch that cannot be foreseen.
+        let (mut rows, mut found) = (vec![0; self.gap_count() + 1], 0);
+        for (row, state) in self.states.iter().enumerate() {
+            rows[found] = row;
+            found += usize::from(state.is_gap());
+        }
+        rows.truncate(found);
+        rows
     }
 
     /// How many cells an imputer is to fill.
     pub fn gap_count(&self) -> usize {
-        self.states.iter().filter(|state| state.is_gap()).count()
+        self.count_where(State::is_gap)
     }
 
     /// How many cells are in a state.
     pub fn count(&self, state: State) -> usize {
-        self.states.iter().filter(|&&cell| cell == state).count()
+        self.count_where(|cell| cell == state)
+    }
+
+    /// Counts in bytes, of which a vector instruction adds the most at once.
+    fn count_where(&self, holds: impl Fn(State) -> bool) -> usize {
+        let in_run = |run: &[State]| run.iter().fold(0u8, |count, &state| count.wrapping_add(u8::from(holds(state))));
+        self.states.chunks(128).map(|run| usize::from(in_run(run))).sum()
     }
 
     /// A value of this column as plain text: its label, its number, or its ISO date.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use polars_core::prelude::{DataType, Series, TimeUnit};
+use polars_core::prelude::{ChunkedArray, DataType, PolarsNumericType, Series, TimeUnit};
 
 use crate::column::ValueOrder;
 use crate::labels::Coded;
@@ -45,7 +45,7 @@ pub(crate) fn infer(raw: &RawColumn, as_labels: bool, exact_labels: bool, notes:
     if kind.is_quantity() && !as_labels {
         let (values, states) = with_states(raw, quantities(&raw.series)?);
         let known = || values.iter().copied().filter(|value| !value.is_nan());
-        spec.range = range(known());
+        spec.range = range(&values);
         let too_long = spec.range.is_some_and(|(low, high)| low.abs().max(high.abs()) >= LARGEST_EXACT);
         // Whole numbers that an f64 would blur are references, not amounts.
         if !(kind == Kind::Integer && too_long) {
@@ -172,16 +172,23 @@ fn quantities(series: &Series) -> Result<Vec<f64>> {
         let seconds = |stored: i64| (stored / ticks) as f64 + (stored % ticks) as f64 / ticks as f64;
         return Ok(stored.i64()?.iter().map(|cell| cell.map_or(f64::NAN, seconds)).collect());
     }
-    let floats = series.cast(&DataType::Float64)?;
-    let mut values = Vec::with_capacity(series.len());
-    for chunk in floats.f64()?.downcast_iter() {
-        match chunk.validity() {
-            None => values.extend_from_slice(chunk.values()),
-            Some(valid) => values
-                .extend(chunk.values().iter().zip(valid).map(|(&value, valid)| if valid { value } else { f64::NAN })),
+    match dtype {
+        DataType::Int64 => Ok(floats(series.i64()?, |value| value as f64)),
+        _ => Ok(floats(series.cast(&DataType::Float64)?.f64()?, |value| value)),
+    }
+}
+
+/// Copies all values and then blanks the nulls, which is faster than asking each cell.
+fn floats<T: PolarsNumericType>(numbers: &ChunkedArray<T>, convert: impl Fn(T::Native) -> f64) -> Vec<f64> {
+    let mut values = Vec::with_capacity(numbers.len());
+    for chunk in numbers.downcast_iter() {
+        let start = values.len();
+        values.extend(chunk.values().iter().map(|&value| convert(value)));
+        if let Some(valid) = chunk.validity() {
+            (!valid).true_idx_iter().for_each(|row| values[start + row] = f64::NAN);
         }
     }
-    Ok(values)
+    values
 }
 
 /// The cells as text. A whole float is spelled like the integer, so that `2.0` is the label `2`.
@@ -196,33 +203,28 @@ pub(crate) fn label_series(series: &Series) -> Result<Series> {
 }
 
 fn labels(raw: &RawColumn) -> Result<Coded> {
-    let series = label_series(&raw.series)?;
-    let mut marks = raw.marks.iter().peekable();
-    let unmarked = |(row, cell)| if marks.next_if(|mark| mark.row == row).is_some() { None } else { cell };
-    Ok(Coded::new(series.str()?.iter().enumerate().map(unmarked)))
+    Ok(Coded::of_cells(label_series(&raw.series)?.str()?, &raw.marks))
 }
 
 fn with_states(raw: &RawColumn, mut values: Vec<f64>) -> (Vec<f64>, Vec<State>) {
-    let state_of = |value: &mut f64| {
-        if value.is_infinite() {
-            *value = f64::NAN;
-            State::Unusable
-        } else if value.is_nan() {
-            State::Lost
-        } else {
-            State::Known
-        }
-    };
-    let mut states: Vec<State> = values.iter_mut().map(state_of).collect();
+    // Gaps fall at random, so the loops over all cells are kept free of branches.
+    let mut states: Vec<State> =
+        values.iter().map(|value| if value.is_nan() { State::Lost } else { State::Known }).collect();
+    if values.iter().fold(false, |found, value| found | value.is_infinite()) {
+        let infinite = values.iter_mut().zip(&mut states).filter(|(value, _)| value.is_infinite());
+        infinite.for_each(|(value, state)| (*value, *state) = (f64::NAN, State::Unusable));
+    }
     for mark in raw.marks.iter() {
         (values[mark.row], states[mark.row]) = (f64::NAN, mark.state);
     }
     (values, states)
 }
 
-fn range(known: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
-    let (low, high) =
-        known.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)));
+/// NaN loses every comparison, so it needs no test of its own.
+fn range(values: &[f64]) -> Option<(f64, f64)> {
+    let widen =
+        |(low, high), &value: &f64| (if value < low { value } else { low }, if value > high { value } else { high });
+    let (low, high) = values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen);
     (low <= high).then_some((low, high))
 }
 

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::{Column, Kind};
+use crate::{Column, Kind, State};
 
 const KEY_WORDS: [&str; 9] = ["id", "key", "uuid", "guid", "case", "index", "idx", "identifier", "rowid"];
 /// These turn a key word into a measurement, as in `case_count`.
@@ -11,7 +11,7 @@ const FEWEST_ROWS_OF_FREE_TEXT: usize = 20;
 
 /// Why the column is taken for an identifier, if it is one.
 pub(crate) fn reason(column: &Column) -> Option<&'static str> {
-    let known = column.known().count();
+    let known = column.count(State::Known);
     let words = words(column.name());
     let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
     let distinct = || match column.kind() {

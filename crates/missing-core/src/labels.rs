@@ -3,6 +3,11 @@
 use std::borrow::Cow;
 
 use foldhash::{HashMap, HashMapExt};
+use polars_core::prelude::StringChunked;
+
+use crate::Mark;
+
+const RECENT_BITS: u32 = 10;
 
 /// The labels of a column in order of first appearance, with a code (or NaN) for each row.
 pub(crate) struct Coded {
@@ -15,18 +20,51 @@ pub(crate) fn key(label: &str, folds: bool) -> Cow<'_, str> {
     if folds { label.trim().to_lowercase().into() } else { label.into() }
 }
 
+#[derive(Default)]
+struct Coder<'a> {
+    seen: HashMap<&'a str, f64>,
+    levels: Vec<String>,
+}
+
+impl<'a> Coder<'a> {
+    fn code(&mut self, label: &'a str) -> f64 {
+        *self.seen.entry(label).or_insert_with(|| {
+            self.levels.push(label.to_owned());
+            (self.levels.len() - 1) as f64
+        })
+    }
+}
+
 impl Coded {
-    pub fn new<'a>(cells: impl Iterator<Item = Option<&'a str>>) -> Self {
-        let mut seen: HashMap<&str, f64> = HashMap::new();
-        let mut levels = Vec::new();
-        let mut code_of = |label: &'a str| {
-            *seen.entry(label).or_insert_with(|| {
-                levels.push(label.to_owned());
-                (levels.len() - 1) as f64
-            })
-        };
-        let codes = cells.map(|cell| cell.map_or(f64::NAN, &mut code_of)).collect();
-        Self { levels, codes }
+    /// Codes a column's cells, but for the marked ones.
+    pub fn of_cells(cells: &StringChunked, marks: &[Mark]) -> Self {
+        let (mut coder, mut codes) = (Coder::default(), Vec::with_capacity(cells.len()));
+        let mut marks = marks.iter().peekable();
+        // Polars keeps a short label within its 16-byte view, which is quicker to compare than text.
+        let mut recent = vec![(u128::MAX, 0.0); 1 << RECENT_BITS];
+        for (chunk, validity) in cells.downcast_iter().zip(cells.iter_validities()) {
+            for (at, view) in chunk.views().iter().enumerate() {
+                let key = view.as_u128();
+                let hash = (key as u64 ^ ((key >> 64) as u64).rotate_left(5)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+                let slot = &mut recent[(hash >> (64 - RECENT_BITS)) as usize];
+                let is_null = validity.is_some_and(|valid| !valid.get_bit(at));
+                if marks.next_if(|mark| mark.row == codes.len()).is_some() || is_null {
+                    codes.push(f64::NAN);
+                    continue;
+                }
+                if slot.0 != key || !view.is_inline() {
+                    *slot = (key, coder.code(chunk.value(at)));
+                }
+                codes.push(slot.1);
+            }
+        }
+        Self { levels: coder.levels, codes }
+    }
+
+    fn of_keys(keys: &[Cow<'_, str>]) -> Self {
+        let mut coder = Coder::default();
+        let codes = keys.iter().map(|key| coder.code(key)).collect();
+        Self { levels: coder.levels, codes }
     }
 
     /// Whether spellings that differ in case can be taken for one label. Case may carry meaning
@@ -44,13 +82,13 @@ impl Coded {
     /// Makes one level of the spellings of each label, named by the commonest. Returns the number
     /// of cells that are spelled another way.
     pub fn fold(&mut self) -> usize {
-        let mut counts = vec![0; self.levels.len()];
-        self.codes.iter().filter(|code| !code.is_nan()).for_each(|&code| counts[code as usize] += 1);
         let keys: Vec<_> = self.levels.iter().map(|level| key(level, true)).collect();
-        let merged = Self::new(keys.iter().map(|key| Some(key.as_ref())));
+        let merged = Self::of_keys(&keys);
         if merged.levels.len() == self.levels.len() {
             return 0;
         }
+        let mut counts = vec![0; self.levels.len()];
+        self.codes.iter().filter(|code| !code.is_nan()).for_each(|&code| counts[code as usize] += 1);
         let mut commonest: Vec<Option<usize>> = vec![None; merged.levels.len()];
         for (old, &new) in merged.codes.iter().enumerate() {
             let best = &mut commonest[new as usize];

@@ -24,11 +24,11 @@ impl Grain {
         let known = || values.iter().copied().filter(|value| !value.is_nan());
         match kind {
             Kind::Integer | Kind::Date => Self::Step(1),
-            Kind::Number => decimals_of(known()),
+            Kind::Number => decimals_of(values),
             Kind::DateTime | Kind::Time | Kind::Duration => [86_400, 60, 1]
                 .into_iter()
                 .find(|&step| known().all(|value| value % f64::from(step) == 0.0))
-                .map_or_else(|| decimals_of(known()), Self::Step),
+                .map_or_else(|| decimals_of(values), Self::Step),
             Kind::Boolean | Kind::Categorical | Kind::Other => Self::Full,
         }
     }
@@ -77,11 +77,16 @@ fn snapped(scaled: f64) -> f64 {
     if (scaled - scaled.round()).abs() <= 1e-13 * scaled.abs() { scaled.round() } else { scaled }
 }
 
-fn decimals_of(known: impl Iterator<Item = f64>) -> Grain {
+fn decimals_of(values: &[f64]) -> Grain {
+    /// Adding this rounds a smaller number to a whole one, with no call into the maths library.
+    const NO_FRACTION: f64 = (1u64 << 52) as f64;
     let (mut decimals, mut scale) = (0, 1.0);
-    for value in known {
-        // The cast is a rounding that needs no call into the maths library.
-        while value.abs() * scale < 9e15 && ((value.abs() * scale + 0.5) as i64) as f64 / scale != value.abs() {
+    // Without a branch for each value, the test of a run becomes vector instructions.
+    for run in values.chunks(256) {
+        let is_finer = |value: f64, scale: f64| {
+            (value * scale < NO_FRACTION) & ((value * scale + NO_FRACTION - NO_FRACTION) / scale != value)
+        };
+        while run.iter().fold(false, |found, value| found | is_finer(value.abs(), scale)) {
             if decimals == MOST_DECIMALS {
                 return Grain::Full;
             }
