@@ -37,6 +37,7 @@ mod sample;
 mod sheet;
 mod source;
 mod spool;
+mod synced;
 mod text;
 mod writer;
 

@@ -7,6 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempPath;
 
+use crate::synced::SyncedFile;
 use crate::{Error, Result};
 
 const MOST_LINKS: usize = 40;
@@ -80,7 +81,7 @@ pub(crate) struct Output {
 }
 
 enum Sink {
-    Draft(File, Draft),
+    Draft(SyncedFile, Draft),
     Direct(Box<dyn Write + Send>),
 }
 
@@ -92,7 +93,7 @@ impl Output {
     pub fn create(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let sink = match replaceable(path) {
-            Some(target) => Draft::beside(target).map(|(file, draft)| Sink::Draft(file, draft)),
+            Some(target) => Draft::beside(target).map(|(file, draft)| Sink::Draft(SyncedFile::new(file), draft)),
             None => OpenOptions::new().append(true).open(path).map(|file| Sink::Direct(Box::new(file))),
         };
         let sink = sink.map_err(Error::writing(&name))?;
@@ -124,7 +125,7 @@ impl Output {
 
     pub fn finish(self) -> Result<Staged> {
         let draft = match self.sink {
-            Sink::Draft(file, draft) => file.sync_all().map(|()| Some(draft)),
+            Sink::Draft(file, draft) => file.sync().map(|()| Some(draft)),
             Sink::Direct(mut writer) => writer.flush().map(|()| None),
         };
         let draft = draft.map_err(Error::writing(&self.name))?;

@@ -1,5 +1,7 @@
 //! Numbers as people write them: `1 234,5`, `$1,200`, `(80)`, `12%`.
 
+use std::ops::Range;
+
 use super::Evidence;
 
 /// Up to here the digits of a number are exact in an `f64`.
@@ -50,34 +52,80 @@ pub fn other_mark(mark: u8) -> u8 {
 }
 
 /// The quick way, for bare digits with a sign and a decimal mark. A whole number gives no evidence.
-#[inline]
 pub fn plain(cell: &[u8], mark: u8) -> Option<(f64, Evidence)> {
-    let is_negative = cell.first() == Some(&b'-');
-    let body = &cell[usize::from(is_negative)..];
-    let (mut digits, mut point) = (0u64, body.len());
+    plain_at(cell, 0..cell.len(), mark)
+}
+
+/// The same for a cell within a text, whose following bytes let it be loaded as one word.
+#[inline(always)]
+pub fn plain_at(text: &[u8], cell: Range<usize>, mark: u8) -> Option<(f64, Evidence)> {
+    let is_negative = text.get(cell.start) == Some(&b'-');
+    let start = cell.start + usize::from(is_negative);
+    let body = text.get(start..cell.end)?;
+    let (digits, point) = match text[start..].first_chunk() {
+        Some(&word) if (1..=8).contains(&body.len()) => digits_of_word(word, body.len(), mark)?,
+        _ if body.len() > MOST_EXACT_DIGITS + 1 => return long_decimal(&text[cell], body, mark),
+        _ => digits_of(body, mark)?,
+    };
+    if point == 0 || (body[0] == b'0' && point > 1) || point + 1 == body.len() || point > MOST_EXACT_DIGITS {
+        return None;
+    }
+    let decimals = body.len().saturating_sub(point + 1);
+    let could_be_thousands = (decimals == 3) & (point <= 3) & (body[0] != b'0');
+    let evidence = if could_be_thousands {
+        Evidence::Ambiguous
+    } else if decimals > 0 {
+        Evidence::For
+    } else {
+        Evidence::None
+    };
+    let value = digits as i64 as f64 / POWERS_OF_TEN[decimals];
+    Some((f64::from_bits(value.to_bits() | u64::from(is_negative) << 63), evidence))
+}
+
+/// The digits as one number, and the place of the mark among them; their length if there is none.
+fn digits_of(body: &[u8], mark: u8) -> Option<(u64, usize)> {
+    let (mut digits, mut point) = (0, body.len());
     for (at, &byte) in body.iter().enumerate() {
         if byte.is_ascii_digit() {
-            digits = digits.wrapping_mul(10).wrapping_add(u64::from(byte - b'0'));
+            digits = digits * 10 + u64::from(byte - b'0');
         } else if byte == mark && point == body.len() {
             point = at;
         } else {
             return None;
         }
     }
-    if point == 0 || (body[0] == b'0' && point > 1) {
-        return None;
+    Some((digits, point))
+}
+
+/// [`digits_of`] the first `length` bytes of a word. The lengths of cells vary at random, so a
+/// loop over their bytes would spend its time on branches that the processor did not foresee.
+#[inline(always)]
+fn digits_of_word(word: [u8; 8], length: usize, mark: u8) -> Option<(u64, usize)> {
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    let mut figures = (u64::from_le_bytes(word) ^ (EACH_BYTE * u64::from(b'0'))) << (8 * (8 - length));
+    let above_nine = (figures.wrapping_add(EACH_BYTE * (0x80 - 10)) | figures) & (EACH_BYTE * 0x80);
+    let mut point = length;
+    if above_nine != 0 {
+        let shift = above_nine.trailing_zeros() - 7;
+        if !above_nine.is_power_of_two() || (figures >> shift) as u8 != mark ^ b'0' {
+            return None;
+        }
+        let before = (1 << shift) - 1;
+        figures = (figures & before) << 8 | figures & (!before << 8);
+        point = shift as usize / 8 + length - 8;
     }
-    let signed = |value: f64| if is_negative { -value } else { value };
-    if point == body.len() {
-        return (point <= MOST_EXACT_DIGITS).then(|| (signed(digits as i64 as f64), Evidence::None));
-    }
-    let decimals = body.len() - point - 1;
-    if body.len() > MOST_EXACT_DIGITS + 1 {
-        return (mark == b'.').then(|| Some((fast_float2::parse(cell).ok()?, Evidence::For)))?;
-    }
-    let could_be_thousands = decimals == 3 && point <= 3 && body[0] != b'0';
-    let evidence = if could_be_thousands { Evidence::Ambiguous } else { Evidence::For };
-    (decimals > 0).then(|| (signed(digits as i64 as f64 / POWERS_OF_TEN[decimals]), evidence))
+    // Neighbours join into pairs, fours and all eight.
+    let pairs = (figures * 10 + (figures >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    Some(((fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff, point))
+}
+
+/// A number with all the digits of an `f64`, as programs write it.
+fn long_decimal(cell: &[u8], body: &[u8], mark: u8) -> Option<(f64, Evidence)> {
+    let whole = body.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let is_decimal = mark == b'.' && whole > 0 && body.get(whole) == Some(&mark) && body.last() != Some(&mark);
+    is_decimal.then(|| Some((fast_float2::parse(cell).ok()?, Evidence::For)))?
 }
 
 pub fn is_number(cell: &str) -> bool {

@@ -7,7 +7,7 @@ use polars_arrow::array::{MutableBinaryViewArray, Utf8ViewArray};
 
 use super::plan::{Brief, Plan};
 use super::{Evidence, date, number, words};
-use crate::text::{Block, Field, Passage};
+use crate::text::{Block, Field, Passage, trim};
 use crate::{DateOrder, ReadOptions};
 
 /// What the cells of a column showed.
@@ -100,20 +100,16 @@ impl Pass<'_> {
             Plan::Number { mark, ref unit } => self.numbers(block, mark, unit),
             Plan::Date(order) => self.moments(block, order, true),
             Plan::Time => self.moments(block, DateOrder::DayFirst, false),
-            Plan::Boolean => self.values(block, |tally, row, field| {
-                self.careful(tally, row, field, |_, cell| {
-                    Some((f64::from(u8::from(words::boolean(cell)?)), Evidence::None))
-                })
-            }),
+            Plan::Boolean => {
+                self.values(block, |_, cell| Some((f64::from(u8::from(words::boolean(cell)?)), Evidence::None)))
+            }
         }
     }
 
-    #[inline]
-    fn values(self, block: &Block, read: impl Fn(&mut Tally, usize, Field) -> f64) -> Cells {
-        let (mut tally, mut values) = (Tally::default(), Vec::with_capacity(block.height));
-        for (row, field) in (block.first_row..).zip(self.passage.records.column(block, self.column)) {
-            values.push(if field.0.is_empty() { f64::NAN } else { read(&mut tally, row, field) });
-        }
+    fn values(self, block: &Block, read: impl Fn(&mut Tally, &str) -> Option<(f64, Evidence)>) -> Cells {
+        let mut tally = Tally::default();
+        let fields = (block.first_row..).zip(self.passage.records.column(block, self.column));
+        let values = fields.map(|(row, field)| self.careful(&mut tally, row, field, &read)).collect();
         Cells { values: vec![values], tally, ..Cells::default() }
     }
 
@@ -152,22 +148,30 @@ impl Pass<'_> {
                 .tokens
                 .iter()
                 .all(|(token, _)| !token.contains(',') || number::plain(token.as_bytes(), mark).is_none());
-        self.values(block, |tally, row, field| {
-            if is_quick && let Some((value, evidence)) = number::plain(field.0.as_bytes(), mark) {
+        let (records, mut tally) = (&self.passage.records, Tally::default());
+        let mut values = Vec::with_capacity(block.height);
+        for (row, place) in (block.first_row..).zip(records.places(block, self.column)) {
+            values.push(if place.is_empty() {
+                f64::NAN
+            } else if is_quick
+                && let Some((value, evidence)) = number::plain_at(records.text.as_bytes(), place.clone(), mark)
+            {
                 tally.is_fine |= evidence != Evidence::None;
                 tally.witness(row, evidence);
-                return value;
-            }
-            let is_native = is_sheet && !field.is_quoted();
-            self.careful(tally, row, field, |tally, cell| {
-                if is_native {
-                    let value: f64 = fast_float2::parse(cell).ok()?;
-                    tally.is_fine |= value.fract() != 0.0 || value.abs() > 9e15;
-                    return Some((value, Evidence::None));
-                }
-                self.number(tally, cell, mark, unit)
-            })
-        })
+                value
+            } else {
+                let field = Field(&records.text[place]);
+                let read = |tally: &mut Tally, cell: &str| {
+                    if is_sheet && !field.is_quoted() {
+                        sheet_number(tally, cell)
+                    } else {
+                        self.number(tally, cell, mark, unit)
+                    }
+                };
+                self.careful(&mut tally, row, field, read)
+            });
+        }
+        Cells { values: vec![values], tally, ..Cells::default() }
     }
 
     fn number(self, tally: &mut Tally, cell: &str, mark: u8, unit: &str) -> Option<(f64, Evidence)> {
@@ -196,39 +200,56 @@ impl Pass<'_> {
             tally.has_zone |= moment.offset.is_some();
             (moment.has_date == has_date).then_some((moment.micros as f64, evidence))
         };
-        self.values(block, |tally, row, field| self.careful(tally, row, field, read))
+        self.values(block, read)
     }
 
     fn texts(self, block: &Block, labels: &[String], trims: bool) -> Cells {
-        let layout = &self.passage.layout;
-        let quotes_tell = !layout.quotes_all && !layout.is_sheet;
-        let (mut tally, mut texts) = (Tally::default(), MutableBinaryViewArray::<str>::with_capacity(block.height));
-        for (row, field) in (block.first_row..).zip(self.passage.records.column(block, self.column)) {
+        let (records, mut tally) = (&self.passage.records, Tally::default());
+        let mut texts = MutableBinaryViewArray::<str>::with_capacity(block.height);
+        let mut is_label = Vec::with_capacity(block.height);
+        for (row, field) in (block.first_row..).zip(records.column(block, self.column)) {
             let text = field.text();
-            let is_bare = text
-                .as_bytes()
-                .first()
-                .zip(text.as_bytes().last())
-                .is_some_and(|(first, last)| first.is_ascii_graphic() && last.is_ascii_graphic());
-            let cell = if is_bare { &text } else { crate::text::trim(&text) };
-            let is_label = if cell.is_empty() {
-                false
-            } else if self.brief.token(cell).is_some() {
-                true
-            } else if words::is_error(cell) {
-                tally.mark(row, State::Unusable, field);
-                false
+            let cell = trim(&text);
+            let keeps =
+                !cell.is_empty() && (!words::may_be_special(cell) || self.is_label(&mut tally, row, field, labels));
+            is_label.push(keeps);
+            texts.push_value_ignore_validity(if !keeps {
+                ""
+            } else if trims {
+                cell
             } else {
-                let is_gap_word = words::is_gap_among_labels(cell);
-                let is_label =
-                    !is_gap_word || (quotes_tell && field.is_quoted()) || labels.iter().any(|label| label == cell);
-                if is_label && (is_gap_word || words::is_doubtful(cell)) {
-                    tally.doubt(cell, 1);
-                }
-                is_label
-            };
-            texts.push(is_label.then_some(if trims { cell } else { &text }));
+                &text
+            });
         }
-        Cells { texts: vec![texts.freeze()], tally, ..Cells::default() }
+        let texts = texts.freeze().with_validity(super::series::validity(&is_label, |&keeps| keeps));
+        Cells { texts: vec![texts], tally, ..Cells::default() }
     }
+
+    /// Judges a cell among labels that may be a token, a gap word or a spreadsheet's error.
+    #[inline(never)]
+    fn is_label(self, tally: &mut Tally, row: usize, field: Field, labels: &[String]) -> bool {
+        let (cell, layout) = (field.trimmed(), &self.passage.layout);
+        // The table itself marks tokens among labels.
+        if self.brief.token(&cell).is_some() {
+            return true;
+        }
+        if words::is_error(&cell) {
+            tally.mark(row, State::Unusable, field);
+            return false;
+        }
+        let is_gap_word = words::is_gap_among_labels(&cell);
+        let is_protected = field.is_quoted() && !layout.quotes_all && !layout.is_sheet;
+        let is_label = !is_gap_word || is_protected || labels.iter().any(|label| *label == cell);
+        if is_label && (is_gap_word || words::is_doubtful(&cell)) {
+            tally.doubt(&cell, 1);
+        }
+        is_label
+    }
+}
+
+/// A number that a sheet stores as one, so that no mark is in doubt.
+fn sheet_number(tally: &mut Tally, cell: &str) -> Option<(f64, Evidence)> {
+    let value: f64 = fast_float2::parse(cell).ok()?;
+    tally.is_fine |= value.fract() != 0.0 || value.abs() > 9e15;
+    Some((value, Evidence::None))
 }

@@ -33,7 +33,7 @@ pub fn column(pass: Pass, plan: &Plan, cells: Cells) -> RawColumn {
                 BooleanArray::new(
                     ArrowDataType::Boolean,
                     values.iter().map(|&value| value == 1.0).collect(),
-                    validity(&values),
+                    validity(&values, |value| !value.is_nan()),
                 )
             };
             BooleanChunked::from_chunk_iter(name, values.into_iter().map(chunk)).into_series()
@@ -62,8 +62,8 @@ pub fn long_integers(texts: &Series) -> Option<Series> {
     integers.cast(&DataType::String).ok()?.equals_missing(texts).then_some(integers)
 }
 
-fn validity(values: &[f64]) -> Option<Bitmap> {
-    let bits = |eight: &[f64]| eight.iter().rev().fold(0, |bits, value| bits << 1 | u8::from(!value.is_nan()));
+pub fn validity<T>(values: &[T], is_valid: impl Fn(&T) -> bool) -> Option<Bitmap> {
+    let bits = |eight: &[T]| eight.iter().rev().fold(0, |bits, value| bits << 1 | u8::from(is_valid(value)));
     Some(Bitmap::from_u8_vec(values.chunks(8).map(bits).collect(), values.len())).filter(|valid| valid.unset_bits() > 0)
 }
 
@@ -73,7 +73,7 @@ fn numeric<T: PolarsNumericType>(
     convert: impl Fn(f64) -> T::Native,
 ) -> ChunkedArray<T> {
     let chunk = |values: Vec<f64>| {
-        let validity = validity(&values);
+        let validity = validity(&values, |value| !value.is_nan());
         PrimitiveArray::from_vec(values.into_iter().map(&convert).collect()).with_validity(validity)
     };
     ChunkedArray::from_chunk_iter(name, values.into_iter().map(chunk))

@@ -51,6 +51,13 @@ pub fn is_error(cell: &str) -> bool {
     )
 }
 
+/// False for most labels, and true for every gap word, doubtful word and error.
+#[inline]
+pub fn may_be_special(cell: &str) -> bool {
+    let starts = b"Nn?#<\\Mm-.\xe2";
+    cell.bytes().next().is_some_and(|first| starts.iter().fold(false, |found, &start| found | (start == first)))
+}
+
 pub fn is_country_code(cell: &str) -> bool {
     cell.len() == 2 && cell.bytes().all(|byte| byte.is_ascii_uppercase())
 }

@@ -201,5 +201,6 @@ fn starts_with_units(lines: &[Line], reading: &Reading) -> bool {
         is_certain |= is_bracketed || words::is_unit(cell);
     }
     let are_dashes = line.filled().all(|cell| cell == "-") && below.len() > 2;
-    (units > 0 && is_certain) || (units > 1 && (are_dashes || line.filled().collect::<HashSet<_>>().len() > 1))
+    let are_varied = line.filled().collect::<HashSet<_>>().len() > 1;
+    (units > 0 && (is_certain || (are_dashes && line.cells.len() > 2))) || (units > 1 && are_varied)
 }

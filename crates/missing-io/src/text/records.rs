@@ -210,11 +210,16 @@ impl Records {
         Self { text, place, width, height, blocks, blanks, body, line_numbers: Vec::new() }
     }
 
+    /// Where the fields of one column in one block are.
+    #[inline]
+    pub fn places<'a>(&self, block: &'a Block, column: usize) -> impl Iterator<Item = Range<usize>> + use<'a> {
+        block.bounds.chunks_exact(self.width + 1).map(move |bounds| Row { origin: block.origin, bounds }.field(column))
+    }
+
     /// The fields of one column in one block.
     #[inline]
     pub fn column<'a>(&'a self, block: &'a Block, column: usize) -> impl Iterator<Item = Field<'a>> {
-        let field = move |bounds| Field(&self.text[Row { origin: block.origin, bounds }.field(column)]);
-        block.bounds.chunks_exact(self.width + 1).map(field)
+        self.places(block, column).map(|place| Field(&self.text[place]))
     }
 
     /// A row. `hint` is the block of the row that was asked for before.

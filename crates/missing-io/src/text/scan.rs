@@ -145,12 +145,15 @@ impl<'a> Field<'a> {
     #[inline]
     pub fn text(self) -> Cow<'a, str> {
         match self.inside_quotes() {
-            Some(inside) if inside.as_bytes().contains(&b'"') => inside.replace("\"\"", "\"").into(),
+            Some(inside) if inside.bytes().fold(false, |found, byte| found | (byte == b'"')) => {
+                inside.replace("\"\"", "\"").into()
+            }
             inside => inside.unwrap_or(self.0).into(),
         }
     }
 
     /// The content, without the quoting and outer spaces.
+    #[inline]
     pub fn trimmed(self) -> Cow<'a, str> {
         match self.text() {
             Cow::Borrowed(text) => trim(text).into(),
@@ -160,7 +163,12 @@ impl<'a> Field<'a> {
 }
 
 /// Fixed-width exports pad with NULs, and DOS ends a file with a control character.
+#[inline]
 pub fn trim(text: &str) -> &str {
+    let bytes = text.as_bytes();
+    if bytes.first().zip(bytes.last()).is_none_or(|(first, last)| first.is_ascii_graphic() && last.is_ascii_graphic()) {
+        return text;
+    }
     text.trim_matches(|c: char| c.is_whitespace() || c == '\0' || c == '\x1a')
 }
 

@@ -80,6 +80,13 @@ proptest! {
     }
 
     #[test]
+    fn numbers_equal_those_of_the_standard_library(numbers in vec("-?(0|[1-9][0-9]{0,8})(\\.[0-9]{1,11})?", 1..20)) {
+        let document = csv(format!("x,y\n{},0.5\n", numbers.join(",1\n")));
+        let expected: Vec<f64> = numbers.iter().map(|number| number.parse().unwrap()).collect();
+        prop_assert_eq!(document.table().column(0).values(), expected);
+    }
+
+    #[test]
     fn a_fill_reads_back_as_its_value(
         known in select(&["0.5", "1.234,50", "1 234,5", "($1,200.00)", "12,5 %", "7.5-", "1'234.5"][..]),
         value in prop_oneof![-1e7..1e7, (-9_999_999..9_999_999).prop_map(|whole| f64::from(whole) / 1000.0)],
