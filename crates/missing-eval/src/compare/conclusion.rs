@@ -10,7 +10,11 @@ const NARROW: f64 = 0.9;
 pub(super) fn sentences(comparison: &Comparison) -> Vec<String> {
     let on_model =
         comparison.validation.iter().flat_map(|validation| [on_model(validation), on_indicators(validation)]);
-    let on_fills = [Some(on_best(comparison)), on_unpredictable(comparison), on_spread(comparison)];
+    let on_fills = [
+        (comparison.ranking.len() > 1).then(|| on_best(comparison)),
+        on_unpredictable(comparison),
+        on_spread(comparison),
+    ];
     let caveat = "Only known cells can be scored: if the missing values differ from the known ones, every method errs more than shown.";
     let has_gaps = comparison.columns.iter().any(|column| column.gaps > 0);
     on_fills.into_iter().chain(on_model).flatten().chain(has_gaps.then(|| caveat.into())).collect()

@@ -1,10 +1,8 @@
 //! What filling the real gaps does to a column's spread and to its correlation with another.
 
 use missing_core::Column;
-use missing_numeric::statistics::{Moments, mean};
+use missing_numeric::statistics::{Moments, correlation, mean};
 use serde::Serialize;
-
-use crate::association::correlation;
 
 /// The known cells of a quantity, as deletion would leave them.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -6,14 +6,14 @@
 
 use missing_core::{Column, Kind, Role};
 use missing_numeric::scores::{error_from_loss, loss};
-use missing_numeric::statistics::Moments;
+use missing_numeric::statistics::{Moments, correlation};
 use serde::Serialize;
 
 use super::scope::Scope;
 use super::trial::Trial;
 use super::{Attempt, FilledShape, Shape};
 use crate::Buckets;
-use crate::association::{closest_quantity, correlation};
+use crate::association::closest_quantity;
 use crate::significance::critical_t;
 
 /// With fewer scored rows an interval means little.

@@ -139,7 +139,8 @@ pub(super) fn validate<I: Imputer>(
         }
     };
     if target.role() == Role::Class {
-        let text = "a model trains on fills that carry this class, and meets new rows whose fills do not; its scores allow for that";
+        let text =
+            "a model learns from fills that carry this class, but new rows get fills that do not, as in these folds";
         notes.push(Note::column(NoteKind::Caution, target.name(), text));
     }
     let gapped: Vec<usize> =

@@ -10,6 +10,8 @@ use super::{ColumnGaps, Contrast, Deletion, Difference, Profile, Unobserved};
 const MOSTLY_EMPTY: f64 = 0.8;
 /// Losing at most this share of the rows seldom changes a result.
 const SMALL_LOSS: f64 = 0.05;
+/// Past this share of gaps in a column, treating fills as data clearly misleads a test.
+const MANY_GAPS: f64 = 0.1;
 /// With fewer gaps than this in every column, the tests miss all but large differences.
 const FEW_GAPS: usize = 30;
 
@@ -24,8 +26,8 @@ pub(super) struct Findings<'a> {
     pub time_order: Option<&'a str>,
     /// The cost of deletion for the chosen columns, without the mostly empty ones.
     deletion: Deletion,
-    /// The informative contrasts of `to_fill`, most gaps first.
-    informative: Vec<&'a Contrast>,
+    /// The informative contrasts of `to_fill`, most gaps first, each with its plainest difference.
+    informative: Vec<(&'a Contrast, &'a Difference)>,
 }
 
 impl<'a> Findings<'a> {
@@ -39,13 +41,19 @@ impl<'a> Findings<'a> {
         let (mostly_empty, to_fill): (Vec<&ColumnGaps>, Vec<&ColumnGaps>) =
             gapped.partition(|column| column.share >= limit);
         let is_kept = |at: &usize| profile.columns[*at].role != Role::Feature || profile.columns[*at].share < limit;
-        let concerns = |contrast: &&Contrast| {
-            contrast.informative && to_fill.iter().any(|column| contrast.columns.contains(&column.name))
+        let concerns = |contrast: &&Contrast| to_fill.iter().any(|column| contrast.columns.contains(&column.name));
+        let with_plainest = |contrast: &'a Contrast| {
+            let weight = |difference: &Difference| difference.effect.abs() * difference.coverage;
+            let clear = contrast
+                .differences
+                .iter()
+                .filter(|it| it.clear && mostly_empty.iter().all(|empty| empty.name != it.column));
+            Some((contrast, clear.rev().max_by(|a, b| weight(a).total_cmp(&weight(b)))?))
         };
         Self {
             profile,
             target: profile.columns.iter().find(|column| column.role == Role::Target),
-            informative: profile.contrasts.iter().filter(concerns).collect(),
+            informative: profile.contrasts.iter().filter(concerns).filter_map(with_plainest).collect(),
             mostly_empty,
             to_fill,
             time_order: table.columns().iter().find(|column| is_timeline(column)).map(Column::name),
@@ -60,7 +68,7 @@ impl<'a> Findings<'a> {
 
     /// The informative gap with most rows that differs in the target.
     pub fn telling_of_target(&self) -> Option<(&Contrast, &Difference)> {
-        let with_target = |&contrast: &&'a Contrast| {
+        let with_target = |&(contrast, _): &(&'a Contrast, _)| {
             Some((contrast, contrast.differences.iter().find(|it| it.is_target && it.clear)?))
         };
         self.informative.iter().find_map(with_target)
@@ -76,6 +84,7 @@ impl<'a> Findings<'a> {
                 self.on_target(),
                 self.on_unobserved(),
                 self.on_empty_rows(),
+                self.on_inference(),
             ];
             sentences.extend(body.into_iter().flatten());
         }
@@ -164,9 +173,7 @@ impl<'a> Findings<'a> {
 
     fn on_mechanism(&self) -> String {
         let is_small = self.deletion.share_lost <= SMALL_LOSS;
-        let Some((contrast, difference)) =
-            self.informative.first().and_then(|contrast| Some((contrast, contrast.strongest()?)))
-        else {
+        let Some((contrast, difference)) = self.informative.first() else {
             let caveat = match self.profile.little.p_value() {
                 Some(p_value)
                     if p_value < 0.05 && self.mostly_empty.is_empty() && self.profile.chosen_deletion.is_none() =>
@@ -185,8 +192,9 @@ impl<'a> Findings<'a> {
             };
             return format!("The rows with gaps do not clearly differ from the rest in any column{caveat}. {action}");
         };
-        let others: Vec<&String> = self.informative[1..].iter().flat_map(|contrast| &contrast.columns).collect();
-        let more = if others.is_empty() { String::new() } else { format!(" Nor are those of {}.", listed(&others, 4)) };
+        let others: Vec<&String> = self.informative[1..].iter().flat_map(|other| &other.0.columns).collect();
+        let more =
+            if others.is_empty() { String::new() } else { format!(" The like holds for {}.", listed(&others, 4)) };
         let action = if is_small {
             "They are few, but deletion would thin out one kind of row, so filling from the other columns is safer."
         } else {
@@ -206,7 +214,7 @@ impl<'a> Findings<'a> {
                 "No gap clearly goes with {target}, so indicator columns are unlikely to help predict it."
             ));
         };
-        let is_repeat = self.informative[0].strongest() == Some(difference);
+        let is_repeat = self.informative[0].1 == difference;
         let figures = if is_repeat { String::new() } else { format!(" ({})", difference.text) };
         let names = listed(&contrast.columns, 3);
         Some(format!(
@@ -223,7 +231,7 @@ impl<'a> Findings<'a> {
                 .filter_map(|difference| difference.unobserved.as_ref())
                 .max_by_key(|part| part.rows)
         }
-        let mut found = self.informative.iter().filter_map(|&contrast| Some((contrast, widest(contrast)?)));
+        let mut found = self.informative.iter().filter_map(|&(contrast, _)| Some((contrast, widest(contrast)?)));
         let (contrast, part) = found.next()?;
         let others: Vec<&String> = found.flat_map(|found| &found.0.columns).collect();
         let more =
@@ -235,6 +243,12 @@ impl<'a> Findings<'a> {
             part.condition,
             counted(part.rows, "row"),
         ))
+    }
+
+    fn on_inference(&self) -> Option<String> {
+        let share = self.to_fill.iter().map(|column| column.share).reduce(f64::max)?;
+        let text = "With this many gaps, one filled table makes standard errors and p-values too small: for those, use multiple imputation (missing pool).";
+        (share > MANY_GAPS && self.target.is_none()).then(|| text.into())
     }
 
     fn on_empty_rows(&self) -> Option<String> {

@@ -28,18 +28,9 @@ pub struct Contrast {
     pub informative: bool,
     /// In how many columns they clearly differ.
     pub differing_columns: usize,
-    /// The target, and then the largest clear differences or, failing those, the least doubtful.
+    /// The target, and then the clear differences by effect times coverage or, failing those, the
+    /// least doubtful.
     pub differences: Vec<Difference>,
-}
-
-impl Contrast {
-    /// The largest clear difference.
-    pub fn strongest(&self) -> Option<&Difference> {
-        self.differences
-            .iter()
-            .filter(|difference| difference.clear)
-            .reduce(|a, b| if b.effect.abs() > a.effect.abs() { b } else { a })
-    }
 }
 
 /// One comparison with its verdict.
@@ -111,7 +102,9 @@ fn groups<'a>(table: &Table, map: &'a GapMap, notes: &mut Vec<Note>) -> Vec<Vec<
 fn contrast(table: &Table, group: &[&Gapped], mut tested: Vec<Tested>) -> Contrast {
     let differing_columns = tested.iter().filter(|tested| tested.is_clear()).count();
     let is_target = |tested: &Tested| table.column(tested.column).role() == Role::Target;
-    let doubt = |tested: &Tested| if tested.is_clear() { -tested.finding.effect.abs() } else { tested.finding.p_value };
+    let doubt = |tested: &Tested| {
+        if tested.is_clear() { -tested.finding.effect.abs() * tested.finding.coverage } else { tested.finding.p_value }
+    };
     tested.sort_by(|a, b| is_target(b).cmp(&is_target(a)).then(doubt(a).total_cmp(&doubt(b))));
     let shown = tested.iter().enumerate().filter(|(at, tested)| *at == 0 || tested.is_clear()).take(MOST_DIFFERENCES);
     Contrast {

@@ -34,7 +34,7 @@ pub struct Difference {
     pub column: String,
     /// Whether it is the target.
     pub is_target: bool,
-    /// The label whose share differs most, if it holds labels.
+    /// The label or single value whose share differs most, if that is the difference.
     pub label: Option<String>,
     /// Where the gap rows lie.
     pub direction: Direction,
@@ -42,6 +42,8 @@ pub struct Difference {
     pub with_gap: f64,
     /// The same in the rest.
     pub rest: f64,
+    /// The share of the gap rows that know this column, times that of the other rows.
+    pub coverage: f64,
     /// Cliff's delta, from -1 to 1: how much more often a gap row is above another row than
     /// below it. For a label this is the difference of the shares.
     pub effect: f64,
@@ -83,18 +85,19 @@ impl Difference {
     pub(super) fn describe(table: &Table, gapped: &Gapped, tested: &Tested) -> Self {
         let (column, finding) = (table.column(tested.column), tested.finding);
         let sides = Sides::new(column, gapped);
-        let centre = |values: &[f64]| match finding.label {
-            Some(code) => share(values.iter().filter(|&&value| value == code as f64).count(), values.len()),
+        let centre = |values: &[f64]| match finding.value {
+            Some(one) => share(values.iter().filter(|&&value| value == one).count(), values.len()),
             None => mean(values).unwrap_or_default(),
         };
         let buckets = Buckets::of(column, &sides.with_gap);
         let mut difference = Self {
             column: column.name().into(),
             is_target: column.role() == Role::Target,
-            label: finding.label.map(|code| column.text_of(code as f64)),
+            label: finding.value.map(|value| column.text_of(value)),
             direction: finding.direction,
             with_gap: centre(&sides.with_gap),
             rest: centre(&sides.rest),
+            coverage: finding.coverage,
             effect: finding.effect,
             p_value: finding.p_value,
             adjusted_p_value: tested.adjusted_p_value,

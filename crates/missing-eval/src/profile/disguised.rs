@@ -179,7 +179,7 @@ impl Ends {
         if code.abs() < 90.0 {
             return values >= 2 && cells >= 2 && distance >= span.max(3.0);
         }
-        distance > if cells >= 3 || code.abs() > 900.0 { span / 2.0 } else { span * 2.0 }
+        distance > if cells >= 3 || code.abs() > 900.0 { span / 2.0 } else { span }
             && distance > code.abs().min(1e3) / 10.0
     }
 }

@@ -19,7 +19,7 @@ const MOST_COLUMNS: usize = 30;
 /// Bounds the steps of EM times its cells times its columns.
 const WORK: usize = 400_000_000;
 /// A column is collinear if the others leave less than this share of its variance.
-const COLLINEAR: f64 = 1e-5;
+const COLLINEAR: f64 = 2e-5;
 
 /// The result of Little's test. Passing it never rules out gaps that depend on their own value.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -100,14 +100,14 @@ pub(super) fn test(
         (0..chosen_rows.len()).flat_map(|row| columns.iter().map(move |column| column.1[row])).collect();
     let rows = Rows { cells: &cells, width: columns.len() };
     let em =
-        Em { steps: (WORK / (cells.len() * rows.width)).clamp(100, 5_000), tolerance: 1e-7, ridge: 0.0, tails: None };
+        Em { steps: (WORK / (cells.len() * rows.width)).clamp(100, 500), tolerance: 1e-6, ridge: 0.0, tails: None };
     let (model, settled) = Gaussian::fit(rows, em, &run.stage("Little's test", em.steps))?;
     let is_collinear = |at: &usize| !(f64::MIN_POSITIVE..1.0 / COLLINEAR).contains(&model.precision_row(*at)[*at]);
     let collinear: Vec<&str> = (0..rows.width).filter(is_collinear).map(|at| columns[at].0).collect();
     if !collinear.is_empty() {
         let names = listed(&collinear, 4);
         return not_run(&format!(
-            "some columns are collinear, at least where they are known together ({names}); ignore one of them"
+            "columns are collinear: where they are known, others determine {names}; ignore one such column"
         ));
     }
     let (chi_square, means, patterns) = distance(rows, &model, chosen_rows.iter().map(|&row| map.pattern_of[row]));

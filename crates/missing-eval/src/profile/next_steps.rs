@@ -65,6 +65,10 @@ pub(super) fn suggest(findings: &Findings, options: &ProfileOptions) -> Vec<Next
     let indicator: Vec<String> = findings.telling_of_target().map(|_| "--indicator".to_owned()).into_iter().collect();
     let purpose = if findings.deletion_will_do() { "Or fill the gaps" } else { "Fill the gaps" };
     steps.push(step(purpose, "impute", &[&target, &scope, &indicator, &output("filled")]));
+    if !findings.deletion_will_do() && findings.target.is_some_and(|target| target.kind.is_label()) {
+        let ignored = if chosen.is_empty() { &scope[..] } else { &[] };
+        steps.push(step("Or learn a classifier with the gaps in place", "learn", &[&target, ignored]));
+    }
     steps
 }
 

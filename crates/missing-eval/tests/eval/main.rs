@@ -1,0 +1,8 @@
+//! The tests of missing-eval.
+
+mod comparing;
+mod contrasts;
+mod disguised;
+mod hiding;
+mod profiling;
+mod tables;
