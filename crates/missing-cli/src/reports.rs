@@ -11,8 +11,8 @@ use crate::text::{Grid, printable};
 
 const LINE_WIDTH: usize = 100;
 
-/// Writes the page of the table in `file`, if `--html` gave a path. The page is meant to be
-/// passed on, so its title names the file without its folder.
+/// Writes the page of the table in `file`, if `--html` gave a path. Its title names the file
+/// without its folder.
 pub fn write_page(path: &Option<PathBuf>, file: &Path, page: impl FnOnce(&str) -> Page) -> Result<()> {
     let Some(path) = path else { return Ok(()) };
     let source = Source::new(file.file_name().map_or(file, Path::new)).to_string();

@@ -29,7 +29,7 @@ pub fn profile_page(profile: &Profile, source: &str) -> Page {
         .fact(percent(profile.deletion.share_lost), "of the rows are incomplete")
         .fact(
             thousands(profile.contrasts.iter().filter(|it| it.informative).map(|it| it.columns.len()).sum()),
-            "columns have gaps that are not random",
+            "with gaps that are not random",
         )
         .section(profile.next.iter().fold(advice, |section, step| section.hint(&step.purpose).command(&step.command)))
         .section(disguised(profile))
@@ -121,7 +121,8 @@ fn contrasts(profile: &Profile) -> Option<Section> {
         profile.contrasts.iter().filter(|contrast| !contrast.differences.is_empty()).collect();
     contrasts.sort_by_key(|contrast| !contrast.informative);
     let chart = |(contrast, difference): (&Contrast, &Difference)| {
-        let (title, without) = (tables::compared_name(difference), format!("without {}", tables::gap_name(contrast)));
+        let without = format!("without {}", tables::gap_name(contrast));
+        let title = format!("{}, in rows {without}", difference.column);
         side_by_side(
             &title,
             &difference.buckets,

@@ -73,7 +73,7 @@ pub(crate) fn gap_name(contrast: &Contrast) -> String {
     format!("{}{more}", contrast.columns[0])
 }
 
-pub(crate) fn compared_name(difference: &Difference) -> String {
+fn compared_name(difference: &Difference) -> String {
     format!("{}{}", difference.column, if difference.is_target { " (target)" } else { "" })
 }
 
@@ -221,6 +221,9 @@ pub fn weights_sentence(validation: &Validation) -> Option<String> {
 }
 
 fn relative_cells(relative: &Relative) -> [String; 3] {
+    if relative.low == 1.0 && relative.high == 1.0 {
+        return ["1.00".into(), String::new(), "the same".into()];
+    }
     [
         format!("{:.2}", relative.relative_error),
         format!("{:.2} to {:.2}", relative.low, relative.high),

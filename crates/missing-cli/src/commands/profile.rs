@@ -138,14 +138,18 @@ fn by_row(profile: &Profile) -> String {
         String::new()
     };
     let deletion: String = tables::deletion_sentences(profile).iter().map(|sentence| wrapped("", sentence)).collect();
-    let together = profile.overlaps.iter().filter(|overlap| overlap.correlation >= 0.5 && overlap.rows > 1).take(3);
+    let together = profile
+        .overlaps
+        .iter()
+        .filter(|overlap| (0.5..0.999).contains(&overlap.correlation) && overlap.rows > 1)
+        .take(3);
     let together: Vec<String> = together
         .map(|pair| format!("{} with {} ({:.2})", pair.columns[0], pair.columns[1], pair.correlation))
         .collect();
     let together = if together.is_empty() {
         String::new()
     } else {
-        wrapped("", &format!("Gaps that correlate most: {}.", together.join(", ")))
+        wrapped("", &format!("Gaps that often come together: {}.", together.join(", ")))
     };
     format!("Patterns{extent}:\n{}{together}{deletion}", grid_text(&tables::patterns(profile, MOST_PATTERNS)))
 }
@@ -162,7 +166,7 @@ fn contrasts(profile: &Profile) -> String {
         contrasts.iter().copied().take(MOST_CONTRASTS),
         if contrasts.len() > 4 { 2 } else { 3 },
     ));
-    let in_target = contrasts.iter().take(3).filter_map(|contrast| {
+    let in_target = contrasts.first().and_then(|contrast| {
         let first = contrast.differences.first().filter(|first| first.is_target)?;
         Some(wrapped(
             "",
@@ -172,7 +176,7 @@ fn contrasts(profile: &Profile) -> String {
     format!(
         "Who lacks the data:\n{grid}{}{}{little}",
         more(contrasts.len(), MOST_CONTRASTS),
-        in_target.collect::<String>()
+        in_target.unwrap_or_default()
     )
 }
 

@@ -1,7 +1,10 @@
 //! The command line as a user meets it: each test runs the binary in a folder of its own.
 
 mod apply;
+mod diagnosis;
 mod impute;
+mod learn;
+mod lesson;
 mod manual;
 mod outputs;
 mod slides;

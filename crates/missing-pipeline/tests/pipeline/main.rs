@@ -1,6 +1,9 @@
 //! The conformance suite over the registry, and the tests of plans, reports and model files.
 
+mod comparison;
 mod conformance;
+mod fitting;
+mod learning;
 mod model_files;
 mod plans;
 mod reports;

@@ -51,7 +51,7 @@ impl Bars {
         let mut chart = Chart::new(title, width, height);
         let names = room_for(self.bars.iter().map(|bar| bar.name.as_str()), width.pixels() * 0.36);
         let texts = room_for(self.bars.iter().map(|bar| bar.text.as_str()), width.pixels() * 0.36);
-        let (left, right) = (names + 12.0, width.pixels() - texts - 8.0);
+        let (left, right) = (names + 12.0, width.pixels() - texts - 12.0);
         let ends = |bar: &Bar| bar.interval.map_or([bar.value; 3], |(low, high)| [low, bar.value, high]);
         let axis = Axis::spanning(self.bars.iter().flat_map(ends).chain(self.reference).chain([0.0]), left, right);
         for (line, bar) in self.bars.iter().enumerate() {

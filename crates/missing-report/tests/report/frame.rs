@@ -52,8 +52,8 @@ fn the_styles_of_a_fragment_apply_only_inside_it() {
 fn bars_are_as_long_as_their_values() {
     let bars = Bars::new([Bar::new("", 1.0, "", Color::Gap), Bar::new("", 4.0, "", Color::Gap)]);
     let svg = bars.chart("", Width::Third).to_string();
-    // 300 pixels less margins of 12 and 8.
-    assert!(svg.contains("h70v14") && svg.contains(r##"h280v14h-280z" fill="#e0701f""##));
+    // 300 pixels less two margins of 12.
+    assert!(svg.contains("h69v14") && svg.contains(r##"h276v14h-276z" fill="#e0701f""##));
 }
 
 #[test]

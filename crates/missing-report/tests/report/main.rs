@@ -1,3 +1,4 @@
 //! The tests of missing-report.
 
+mod diagnosis;
 mod frame;
