@@ -5,6 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::error::excerpt;
 use crate::{Error, Format, Result};
 
 /// How many parsers are at work. They use thread pools, so this cannot be thread-local.
@@ -12,6 +13,15 @@ static GUARDED: AtomicUsize = AtomicUsize::new(0);
 
 pub(crate) fn damaged(name: &str, format: Format, cause: impl Display) -> Error {
     let cause = cause.to_string();
+    if let Some(dtype) = cause.strip_prefix("cannot create series from ") {
+        return Error::invalid(
+            name,
+            format!(
+                "a column has the type {}, which is not read; cast it to a common type, or leave it out",
+                excerpt(dtype)
+            ),
+        );
+    }
     let problem = format!(
         "this is not a readable {} file ({}); if it was cut off or damaged, save or fetch it again, and if it has another format, name that with --format",
         format.name(),

@@ -210,12 +210,11 @@ impl<'a> Lexer<'a> {
                 let length = Some(self.run(u8::is_ascii_digit)).filter(|length| (1..=9).contains(length))?;
                 let fraction = self.digits(
                     length,
-                    if length == 3 {
-                        "%.3f"
-                    } else if length == 6 {
-                        "%.6f"
-                    } else {
-                        "%.f"
+                    match length {
+                        3 => "%.3f",
+                        6 => "%.6f",
+                        9 => "%.9f",
+                        _ => "%.f",
                     },
                 )?;
                 micros = i64::from(fraction) * 1_000_000 / 10i64.pow(length as u32);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Evidence;
+use super::{Evidence, words};
 
 /// Up to here the digits of a number are exact in an `f64`.
 const MOST_EXACT_DIGITS: usize = 15;
@@ -159,7 +159,9 @@ pub fn parse(cell: &str, mark: u8) -> Option<Written<'_>> {
         } else if let suffix = &body[body.trim_end_matches(|c| !is_figure(c)).len()..]
             && !suffix.is_empty()
         {
-            written.suffix = UNITS.contains(&suffix.trim()).then_some(suffix)?;
+            // Without a space, 5m and 4g are as likely to be labels.
+            let is_measure = suffix.starts_with(char::is_whitespace) && words::is_unit(suffix.trim());
+            written.suffix = (is_measure || UNITS.contains(&suffix.trim())).then_some(suffix)?;
             body = &body[..body.len() - suffix.len()];
         }
         read_digits(body, mark, &mut written)?;

@@ -49,6 +49,7 @@ impl<'a> Goal<'a> {
                     fitted: None,
                     is_used: is_used(name),
                     has_labels: has_labels(name),
+                    was_text: false,
                 };
                 Ok(names.iter().map(brief).collect())
             }
@@ -58,6 +59,7 @@ impl<'a> Goal<'a> {
                     fitted: None,
                     is_used: false,
                     has_labels: false,
+                    was_text: false,
                 };
                 let mut briefs: Vec<Brief> = names.iter().map(extra).collect();
                 for (spec, position) in schema.columns.iter().zip(schema.positions_in(&names)?) {
@@ -67,6 +69,7 @@ impl<'a> Goal<'a> {
                         fitted: Some(spec),
                         is_used: true,
                         has_labels: spec.kind.is_label(),
+                        was_text: schema.reading.delimiter.is_some(),
                     };
                 }
                 Ok(briefs)
@@ -83,6 +86,8 @@ pub struct Brief<'a> {
     pub is_used: bool,
     /// Whether it holds labels, whatever they look like.
     pub has_labels: bool,
+    /// Whether it was fitted on a text file, where a label such as `NULL` needed its quotes too.
+    pub was_text: bool,
 }
 
 impl Brief<'_> {
@@ -208,13 +213,14 @@ impl<'a> Sample<'a> {
 
     pub fn text_plan(&self, brief: &Brief) -> Plan {
         let levels = brief.fitted.map_or(&[][..], |spec| &spec.levels);
-        let mut labels: Vec<String> =
-            levels.iter().filter(|level| words::is_gap_among_labels(level)).cloned().collect();
+        let is_label = |level: &&String| !brief.was_text && words::is_gap_among_labels(level);
+        let mut labels: Vec<String> = levels.iter().filter(is_label).cloned().collect();
         let (codes, all) = match levels {
             [] => (self.count(words::is_country_code), self.cells.len()),
             _ => (levels.iter().filter(|level| words::is_country_code(level)).count(), levels.len()),
         };
-        if codes > 0 && codes * 10 >= all * 9 {
+        let was_code = codes > 1 && codes * 2 > all && levels.iter().any(|level| level == "NA");
+        if was_code || (codes > 0 && codes * 10 >= all * 9) {
             labels.push("NA".into());
         }
         Plan::Text { labels, trims: !self.padding().is_empty() }

@@ -129,7 +129,7 @@ pub fn notes(pass: Pass, plan: &Plan, tally: &Tally) -> Vec<Note> {
         notes.push(Note::column(
             NoteKind::Reading,
             name,
-            format!("its numbers are read as they stand, without the sign {unit}"),
+            format!("its numbers are read as they stand, without the unit {unit}"),
         ));
     }
     notes

@@ -63,7 +63,7 @@ pub fn typed(passage: &Passage, options: &ReadOptions, goal: Goal, precedent: &m
         drafts.into_par_iter().map(|draft| draft.finish(precedent, goal.reading())).collect();
 
     let mut reading = goal.reading().clone();
-    (reading.decimal, reading.delimiter) = (precedent.mark.map(char::from), Some(passage.layout.delimiter.into()));
+    (reading.decimal, reading.delimiter) = (precedent.mark.map(char::from), passage.layout.file_delimiter());
     let mut typed = Typed { columns: Vec::new(), reading, notes: passage.notes.clone() };
     precedent.spellings.clear();
     for finished in finished {
@@ -193,9 +193,7 @@ impl Draft<'_> {
             return self.own_mark();
         }
         let layout = &self.pass.passage.layout;
-        let fitted_mark = fitted
-            .decimal
-            .filter(|_| fitted.delimiter.is_none_or(|delimiter| delimiter == char::from(layout.delimiter)));
+        let fitted_mark = fitted.decimal.filter(|_| fitted.delimiter == layout.file_delimiter());
         let has_point = tally
             .first_ambiguous
             .is_some_and(|row| self.pass.passage.records.field(row, self.pass.column).0.contains('.'));

@@ -1,6 +1,7 @@
 //! Reads Parquet and Arrow IPC, whose columns carry their types.
 
 mod arrow_buffers;
+mod arrow_dictionaries;
 mod parquet_pages;
 
 use std::io::Cursor;
@@ -24,7 +25,9 @@ pub(crate) fn read_arrow(mut input: Input) -> Result<DataFrame> {
     let frame = guarded(&input.name, Format::Arrow, || {
         arrow_buffers::are_sound(&bytes).ok_or_else(|| damaged(&input.name, Format::Arrow, "its sizes disagree"))?;
         let frame = if bytes.starts_with(arrow_buffers::FILE_MAGIC) {
-            IpcReader::new(Cursor::new(bytes)).finish()
+            IpcReader::new(Cursor::new(&bytes))
+                .finish()
+                .or_else(|error| arrow_dictionaries::read(&bytes).map_err(|_| error))
         } else {
             IpcStreamReader::new(Cursor::new(bytes)).finish()
         };

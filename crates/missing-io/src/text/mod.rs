@@ -4,6 +4,7 @@ mod delimiter;
 mod encoding;
 mod footer;
 mod header;
+mod layout;
 mod reader;
 mod records;
 pub mod render;
@@ -11,7 +12,8 @@ mod rewrite;
 mod scan;
 
 pub use encoding::{Charset, TextStream};
-pub use reader::{Hints, Layout, Passage, TextReader};
+pub use layout::{Hints, Layout};
+pub use reader::{Passage, TextReader};
 pub use records::{Block, Place};
 pub use rewrite::Rewriter;
 pub use scan::{Field, Scanner, commonest, push_field, trim};

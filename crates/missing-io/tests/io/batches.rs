@@ -57,6 +57,12 @@ fn the_model_settles_what_a_small_batch_cannot() {
 }
 
 #[test]
+fn a_gap_word_needs_its_quotes_to_be_a_label_again() {
+    let input = "k,x\nyes,1\n\"NULL\",2\nNULL,3\n";
+    assert_eq!(cells(read_for(&schema(input), input).table(), "k"), "yes|NULL|_");
+}
+
+#[test]
 fn numbers_declared_as_labels_match_by_value() {
     let options = TableOptions { categorical: vec!["grade".into()], ..TableOptions::default() };
     let fitted = csv_with("grade,x\n1.0,5\n2.5,6\n", &options).table().schema();

@@ -114,6 +114,7 @@ fn a_number_is_filled_in_its_spelling() {
         ("\"5\"", "6", "\"6\""),
         (" 5", "6", " 6"),
         ("0,5", "1e-9", "1e-9"),
+        ("12 kg", "7", "7 kg"),
     ];
     for (known, value, fill) in cases {
         assert_eq!(filled(&format!("n;x\na;{known}\nb;\n"), &[("x", value)]), format!("n;x\na;{known}\nb;{fill}\n"));

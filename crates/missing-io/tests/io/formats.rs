@@ -2,6 +2,7 @@
 
 use missing_core::{NamedFrom, Revision, Series, Table, df};
 use missing_io::{Destination, Document};
+use polars_core::prelude::{Categories, DataType};
 
 use crate::support::*;
 
@@ -55,6 +56,19 @@ fn the_content_names_the_format_where_the_ending_does_not() {
             content(document.table())
         );
     }
+}
+
+#[test]
+fn a_null_may_hide_an_invalid_dictionary_key() {
+    let labels = Series::new("k".into(), [Some("u"), None, Some("v")])
+        .cast(&DataType::from_categories(Categories::global()))
+        .unwrap();
+    let document = Document::from_table(Table::new(df!("k" => labels, "x" => [1, 2, 3]).unwrap()).unwrap());
+    let mut bytes = written(&document, &Revision::default(), "a.arrow");
+    let as_bytes = |keys: [i32; 3]| keys.map(i32::to_le_bytes).concat();
+    let at = bytes.windows(16).rposition(|keys| keys[..12] == as_bytes([0, 0, 1]) && keys[12..] == [0; 4]).unwrap();
+    bytes[at..at + 12].copy_from_slice(&as_bytes([0, -1, 1]));
+    assert_eq!(content(read("a.arrow", bytes).table()), ["k category: u|_|v", "x integer: 1|2|3"]);
 }
 
 #[test]

@@ -69,6 +69,14 @@ fn in_a_lone_column_a_blank_line_is_a_gap() {
 }
 
 #[test]
+fn columns_between_spaces_are_pointed_out() {
+    assert_mentions(&notes(csv("town kg\nUlm 1.5\nHof NA 2\n").table()), &["--delimiter space"]);
+    let options = ReadOptions { delimiter: Some(' '), ..ReadOptions::default() };
+    let document = try_read("in.txt", "town kg\n\"Bad Ems\" 1.5\nHof NA\n", &options).unwrap();
+    assert_eq!(content(document.table()), ["town category: Bad Ems|Hof", "kg number: 1.5|_"]);
+}
+
+#[test]
 fn a_file_without_a_header_loses_no_row() {
     let document = csv("5.1,,setosa\n4.9,3.0,setosa\n");
     assert_eq!(
