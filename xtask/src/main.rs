@@ -3,6 +3,7 @@
 //! It drives Cargo and the built binary, and so builds without Polars.
 
 mod bench;
+mod figures;
 mod frozen_models;
 mod goldens;
 mod project;
@@ -21,6 +22,7 @@ enum Task {
     Test(test::Args),
     Goldens(goldens::Args),
     Bench(bench::Args),
+    Figures(figures::Args),
     Simulate(simulate::Args),
     FrozenModels(frozen_models::Args),
 }
@@ -30,6 +32,7 @@ fn main() -> Result<()> {
         Task::Test(args) => test::run(args),
         Task::Goldens(args) => goldens::run(args),
         Task::Bench(args) => bench::run(args),
+        Task::Figures(args) => figures::run(args),
         Task::Simulate(args) => simulate::run(args),
         Task::FrozenModels(args) => frozen_models::run(args),
     }

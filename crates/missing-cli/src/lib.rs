@@ -20,7 +20,7 @@ mod text;
 use std::ffi::OsString;
 use std::io::{self, Write};
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::context::Context;
 
@@ -57,7 +57,7 @@ enum Status {
 ///
 /// It takes over the process's handling of Ctrl-C, to remove unfinished output before it exits.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    let cli = match Cli::try_parse_from(args) {
+    let cli = match parse(args) {
         Ok(cli) => cli,
         Err(error) => {
             // Nobody is left to tell if the help cannot be written.
@@ -76,6 +76,15 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
             EXIT_BAD_CALL
         }
     }
+}
+
+fn parse(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> Result<Cli, clap::Error> {
+    // Clap would keep a command's examples out of `-h`.
+    let examples_first = |command: clap::Command| match command.get_long_about().map(ToString::to_string) {
+        Some(about) => command.help_template(about + "\n\n{usage-heading} {usage}\n\n{all-args}"),
+        None => command,
+    };
+    Cli::from_arg_matches(&Cli::command().mut_subcommands(examples_first).try_get_matches_from(args)?)
 }
 
 fn execute(Cli { command, shared }: Cli) -> anyhow::Result<Status> {

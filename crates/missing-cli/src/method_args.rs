@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use missing_core::Result;
-use missing_pipeline::{DEFAULT_METHOD, Method, MethodOptions};
+use missing_pipeline::{Method, MethodOptions};
 
 use crate::formula_args::FormulaArgs;
 
@@ -52,10 +52,9 @@ impl MethodArgs {
         Method::named(self.method.as_deref().unwrap_or(default), &self.options())
     }
 
-    /// The method, if the user named one or gave any of a method's options.
-    pub fn chosen(&self) -> Result<Option<Method>> {
-        let is_chosen = self.method.is_some() || self.options().names().next().is_some();
-        is_chosen.then(|| self.method_or(DEFAULT_METHOD)).transpose()
+    /// Whether the user named a method or gave any of a method's options.
+    pub fn is_chosen(&self) -> bool {
+        self.method.is_some() || self.options().names().next().is_some()
     }
 
     fn options(&self) -> MethodOptions {

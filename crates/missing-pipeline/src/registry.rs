@@ -2,10 +2,8 @@
 //!
 //! Never rename an entry: its name is its tag in model files.
 
-use std::sync::Arc;
-
 use missing_core::{Error, Fills, Imputer, Model, Result, Run, Schema, Table, Traits};
-use missing_reduction::{Analogy, ExactLaws, Reduction};
+use missing_reduction::{Analogy, Reduction};
 use missing_sequential::{Auto, Chained, ClosestFit, Constant, Draw, Forest, Knn, Linear, Ordered, Simple, Way};
 
 use crate::copies::chained;
@@ -14,7 +12,7 @@ use crate::{MethodInfo, MethodOptions};
 
 methods! {
     Auto(Auto): "auto", "For each column, the blend of models that does best on its known cells", [],
-        |_| Ok(Auto { laws: Some(Arc::new(ExactLaws)) });
+        |_| Ok(crate::formulas::auto());
     Mean(Simple): "mean", "The column's mean, or its commonest label", [], |_| Ok(Simple::Mean);
     Median(Simple): "median", "The column's median, or its commonest label", [], |_| Ok(Simple::Median);
     Mode(Simple): "mode", "The column's commonest value", [], |_| Ok(Simple::Mode);

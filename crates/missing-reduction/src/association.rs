@@ -1,6 +1,7 @@
 //! How much of one column's variance another explains, on the rows that know both.
 
 use missing_core::Column;
+use missing_numeric::statistics::correlation;
 
 use crate::spread::gather;
 
@@ -16,14 +17,7 @@ pub(crate) fn association(column: &Column, rows: &[usize], target: &[f64]) -> f6
 
 /// 0 where it is undefined.
 pub(crate) fn squared_correlation(first: &[f64], second: &[f64]) -> f64 {
-    let pairs = || first.iter().zip(second).filter(|(a, b)| !a.is_nan() && !b.is_nan());
-    // Sums about one of the pairs keep their digits when the values are far from 0.
-    let Some((a0, b0)) = pairs().next() else { return 0.0 };
-    let [n, a, b, aa, bb, ab] = pairs().map(|(a, b)| (a - a0, b - b0)).fold([0.0; 6], |sums, (a, b)| {
-        [sums[0] + 1.0, sums[1] + a, sums[2] + b, sums[3] + a * a, sums[4] + b * b, sums[5] + a * b]
-    });
-    let covariance = ab - a * b / n;
-    or_zero(covariance / (aa - a * a / n) * covariance / (bb - b * b / n))
+    correlation(first, second).map_or(0.0, |(correlation, _)| correlation * correlation)
 }
 
 /// The counts and the sums of centred quantities for each label.

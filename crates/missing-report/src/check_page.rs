@@ -42,7 +42,7 @@ pub fn suspects_grid(suspects: &[Suspect]) -> Grid {
     for suspect in suspects {
         let expected = suspect.low.as_ref().zip(suspect.high.as_ref()).map(|(low, high)| format!("{low} to {high}"));
         let instead =
-            (!suspect.alternatives.is_empty()).then(|| format!("or {} is wrong", listed(&suspect.alternatives, 3)));
+            (!suspect.alternatives.is_empty()).then(|| format!("could also be: {}", listed(&suspect.alternatives, 3)));
         let remarks: Vec<String> = suspect.slip.map(String::from).into_iter().chain(instead).collect();
         let (value, suggested) = (suspect.value.to_string(), suspect.suggested.to_string());
         let score = if suspect.score < 1000.0 { format!("{:.1}", suspect.score) } else { ">999".into() };

@@ -17,6 +17,7 @@ mod distribution;
 mod grid;
 mod laws_page;
 mod page;
+mod pool_page;
 mod profile_page;
 pub mod tables;
 
@@ -26,4 +27,5 @@ pub use compare_page::{columns_by_gaps, compare_page};
 pub use grid::Grid;
 pub use laws_page::laws_page;
 pub use page::{Page, Section};
+pub use pool_page::{convergence_sentence, pool_estimates, pool_legend, pool_page, pool_sentence, shift_sentence};
 pub use profile_page::{gapped_columns, profile_page};

@@ -77,8 +77,10 @@ impl<'a> RowView<'a> {
                 .map(|breach| breach.2)
                 .sum::<f64>()
         };
-        let mut reliefs: Vec<(usize, f64)> =
-            failing.iter().map(|&place| (place, self.expectations[place].shock + by_formulas(place))).collect();
+        let mut reliefs: Vec<(usize, f64)> = failing
+            .iter()
+            .map(|&place| (place, self.expectations[place].shock + by_formulas(place) - self.misfit(place)))
+            .collect();
         for place in self.unblanked().filter(|&place| self.panel.judges[place].is_none()) {
             let mut cells = self.cells.clone();
             cells[place] = f64::NAN;
@@ -91,6 +93,17 @@ impl<'a> RowView<'a> {
         let (place, most) = reliefs.iter().copied().reduce(|best, next| if next.1 > best.1 { next } else { best })?;
         let alternatives = reliefs.iter().filter(|other| other.0 != place && other.1 >= ALTERNATIVE_SHARE * most);
         Some(Doubt { place, alternatives: alternatives.map(|other| other.0).collect() })
+    }
+
+    /// What speaks against blaming a cell whose formula gives no possible value in its place.
+    fn misfit(&self, place: usize) -> f64 {
+        let judged = self.panel.judges[place].as_ref().zip(self.by_formula(place));
+        if judged.is_some_and(|(judge, opinion)| judge.is_off_grid(opinion)) { FENCE_DISTANCE / 2.0 } else { 0.0 }
+    }
+
+    fn keeps_law(&self, place: usize) -> bool {
+        let judged = self.panel.judges[place].as_ref().zip(self.by_formula(place));
+        judged.is_some_and(|(judge, opinion)| judge.is_law(opinion)) && self.score(place) <= DOUBT
     }
 
     /// For each formula that can be tested: its column's place, its inputs, and how badly it fails.
@@ -107,8 +120,13 @@ impl<'a> RowView<'a> {
 
 /// The cells of a row that stay in doubt.
 pub(super) fn settle(panel: &Panel<'_>, row: usize, state: &mut Conditioned) -> Vec<Doubt> {
+    let whole = RowView::new(panel, row, &[], state);
+    if whole.unblanked().all(|place| whole.score(place) <= DOUBT) {
+        return Vec::new();
+    }
     // Cells that are wrong together vouch for each other, unless they are blanked from the start.
     let mut doubts = panel.members.odd_cells(row);
+    doubts.retain(|doubt| !whole.keeps_law(doubt.place));
     let mut view = RowView::new(panel, row, &doubts, state);
     // The second turn is for a cell that is cleared itself, but shows up another.
     for _ in 0..2 {

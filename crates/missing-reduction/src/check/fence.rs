@@ -46,7 +46,8 @@ pub(super) fn usual_range(values: &[f64]) -> (f64, f64) {
 pub(super) struct Fence {
     /// `(prediction, fence)`, by rising prediction.
     knots: Vec<(f64, f64)>,
-    /// The fence of the logarithms of value over prediction.
+    /// The fence of the logarithms of value over prediction. It is 0 if the predictions vary
+    /// more than the errors: the knots then follow a long tail themselves.
     log_ratio: f64,
 }
 
@@ -65,7 +66,9 @@ impl Fence {
                 size_quantile(&gather(&errors, &part), 0.8).max(pooled / 10.0).max(f64::MIN_POSITIVE),
             )
         };
-        let mut shape = Self { knots: (0..count).map(knot).collect(), log_ratio: fence(&log_ratios) };
+        let is_loose = size_quantile(&about_median(&predictions), 0.8) < pooled;
+        let log_ratio = if is_loose { fence(&log_ratios) } else { 0.0 };
+        let mut shape = Self { knots: (0..count).map(knot).collect(), log_ratio };
         let factor = fence(
             &predictions.iter().zip(&errors).map(|(&predicted, error)| error / shape.at(predicted)).collect::<Vec<_>>(),
         );

@@ -18,7 +18,7 @@ const TAILS: f64 = 6.0;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Expectation {
     pub value: f64,
-    /// The variance that the row's gaps add to the error.
+    /// The variance that the row's gaps, and its distance from the other rows, add to the error.
     pub lack: f64,
     /// How much nearer to the model the row comes without the cell, as a squared distance.
     pub shock: f64,
@@ -29,6 +29,7 @@ pub(super) struct Joint {
     blocks: Vec<Range<usize>>,
     /// One for each fold, fitted without the rows whose number leaves that remainder.
     models: Vec<Gaussian>,
+    rows: usize,
 }
 
 impl Joint {
@@ -45,7 +46,7 @@ impl Joint {
         let parts: Vec<_> = (0..FOLDS).map(fold_moments).collect();
         let total = parts[1..].iter().fold(parts[0].clone(), |total, part| total.plus(1.0, part));
         let models = parts.iter().map(|part| total.clone().plus(-1.0, part).model(ridge)).collect();
-        Ok(Self { blocks: encoding.blocks(), encoding, models })
+        Ok(Self { blocks: encoding.blocks(), encoding, models, rows: rows.len().max(1) })
     }
 
     /// The numbers that a column's cell is encoded as.
@@ -64,7 +65,7 @@ impl Joint {
             #[inline(always)]
             || model.condition(&encoded, state),
         );
-        let mut links = Vec::new();
+        let (distance, mut links) = (dot(&state.offsets, &state.pulls), Vec::new());
         let expect = |(code, block): (&Code, &Range<usize>)| {
             let Code::Quantity(scale) = code else { return Expectation::default() };
             let (at, precision) = (block.start, model.precision_row(block.start));
@@ -79,10 +80,11 @@ impl Joint {
                     (state.offsets[at] - state.pulls[at] * variance, variance, state.pulls[at].powi(2) * variance)
                 }
             };
-            let lack = (variance - precision[at].recip()).max(0.0) * scale.unit().powi(2);
+            let leverage = (distance - shock) / self.rows as f64;
+            let lack = (variance * (1.0 + leverage) - precision[at].recip()).max(0.0) * scale.unit().powi(2);
             Expectation { value: scale.restore(model.mean[at] + offset), lack, shock }
         };
         let expectations = self.encoding.codes.iter().zip(&self.blocks).map(expect).collect();
-        (dot(&state.offsets, &state.pulls), expectations)
+        (distance, expectations)
     }
 }

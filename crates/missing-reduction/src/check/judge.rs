@@ -7,10 +7,11 @@ use super::fence::{Fence, fence, tune};
 use super::joint::Expectation;
 use super::report::Witness;
 use crate::formula::Formula;
-use crate::spread::{median, noise_floor};
+use crate::spread::{last_digit, median, noise_floor};
 
 /// The error that a row's gaps add counts as suspect beyond this many of its deviations.
 const LACK_DEVIATIONS: f64 = 4.0;
+const LAW_SHARPNESS: f64 = 0.05;
 
 /// What a witness expects of a cell, and the largest error that it allows.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +46,7 @@ pub(super) struct Judge {
     pub imputer: Fence,
     /// The smallest difference between two values.
     step: f64,
+    last_digit: f64,
     is_positive: bool,
     /// In a column that mostly has one value: that value, and the fence of the others about it.
     sparse: Option<(f64, f64)>,
@@ -63,6 +65,7 @@ impl Judge {
             formula: None,
             imputer: Fence::default(),
             step: steps.reduce(f64::min).unwrap_or(f64::INFINITY).max(6.0 * noise_floor(&values)),
+            last_digit: last_digit(column),
             is_positive: column.kind().is_number() && values.get(values.len() / 20).is_some_and(|&low| low > 0.0),
             sparse: (2 * others.len() < values.len()).then(|| (centre, fence(&others))),
         }
@@ -71,8 +74,19 @@ impl Judge {
     pub fn by_formula(&self, cell: impl Fn(usize) -> f64) -> Option<Opinion> {
         let witness = self.formula.as_ref()?;
         let value = witness.formula.value(cell)?;
-        let allowed = witness.fence.at(value).max(self.step / 2.0);
+        let allowed = (tune("FW", 1.0) * witness.fence.at(value)).max(self.step / 2.0);
         Some(Opinion { witness: Witness::Formula, value, allowed, allowed_above: allowed })
+    }
+
+    /// Whether a formula's opinion is that of a law: far sharper than any regression.
+    pub fn is_law(&self, opinion: Opinion) -> bool {
+        opinion.allowed <= (LAW_SHARPNESS * self.linear.at(opinion.value)).max(self.step)
+    }
+
+    /// Whether an exact formula asks for a value that the column could not hold, such as 3.4 items.
+    pub fn is_off_grid(&self, opinion: Opinion) -> bool {
+        let off = (opinion.value - (opinion.value / self.last_digit).round() * self.last_digit).abs();
+        self.formula.as_ref().is_some_and(|witness| off > witness.fence.at(opinion.value).max(1e-3 * self.last_digit))
     }
 
     pub fn by_model(&self, expectation: Expectation) -> Opinion {

@@ -28,7 +28,8 @@ pub enum CellValue {
 }
 
 impl CellValue {
-    pub(super) fn of(column: &Column, value: f64) -> Self {
+    /// A value of a column.
+    pub fn of(column: &Column, value: f64) -> Self {
         if column.kind().is_number() { Self::Number(value) } else { Self::Text(column.text_of(value)) }
     }
 }

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 
 use crate::formula::sorted_set;
 use crate::regression::Vectors;
-use crate::search::fit::Chosen;
+use crate::search::fit::{Chosen, block_size};
 use crate::spread::{about_median, gather, noise_floor, spread};
 use crate::term::{Factor, Shape, Term};
 use expression::Expression;
@@ -31,6 +31,8 @@ const WIDE: usize = 64;
 const PARTNERS: usize = 16;
 /// Laws are sought within runs of this many columns, so that time is linear in the width.
 const WINDOW: usize = 1024;
+/// A term must be defined in this share of the rows that know its columns.
+const DEFINED_SHARE: f64 = 0.7;
 const MOST_LAWS_A_COLUMN: usize = 3;
 
 /// Finds sums and products of columns that hold exactly, or to within their rounding.
@@ -84,7 +86,10 @@ impl<'a> Sample<'a> {
     fn candidate(&self, term: Term) -> Option<Candidate> {
         let values =
             self.rows.iter().map(|&row| term.value(|column| self.table.column(column).values()[row])).collect();
+        let is_known = |row: usize| term.columns().all(|column| self.table.column(column).get(row).is_some());
+        let known = self.rows.iter().filter(|&&row| is_known(row)).count();
         Candidate::new(Chosen { term, values })
+            .filter(|new| block_size(&new.chosen.values) as f64 >= DEFINED_SHARE * known as f64)
     }
 
     /// What `explain` makes of each column, given the others in the same shape.

@@ -15,7 +15,7 @@ use crate::tidy::{roundings, tidy_line};
 /// A fit is a law if it leaves this share of the column's spread.
 const TIGHT: f64 = 0.03;
 /// It may leave this much if something else speaks for it: whole powers, or the column's rounding.
-pub(super) const LOOSE: f64 = 0.33;
+pub(super) const LOOSE: f64 = 0.45;
 /// Nonlinear terms are formed from this many of the columns that a sum has chosen.
 const NONLINEAR_COLUMNS: usize = 4;
 
@@ -24,7 +24,7 @@ pub(super) fn sum(sample: &Sample<'_>, explained: &Candidate, others: &[&Candida
     let (path, start) = Path::to(explained)?;
     let rounding = last_digit(sample.table.column(explained.chosen.term.factors()[0].column)) / 2.5;
     let mut fit = path.extend(start, others);
-    if fit.chosen.is_empty() || fit.spread > 1.5 * LOOSE * path.scatter {
+    if fit.chosen.is_empty() || fit.spread > LOOSE * path.scatter {
         return None;
     }
     if fit.spread > rounding.max(path.target.floor) {

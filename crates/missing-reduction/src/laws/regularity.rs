@@ -117,6 +117,12 @@ impl Regularity {
         format!("{} = {}{}", self.column, self.formula, corridor.unwrap_or_default())
     }
 
+    /// What the dimension bound says of the formula, in words without a full stop.
+    pub fn bound(&self) -> String {
+        let (allowed, misses) = (counted(self.admissible_dimension, "term"), percent(self.indicative_error));
+        format!("the dimension bound allows {allowed} on these rows, and puts the misses at {misses} at most")
+    }
+
     /// What the verdict means for this column, in a sentence without a full stop.
     pub fn explanation(&self) -> String {
         let [width, blind] =

@@ -1,0 +1,92 @@
+//! `missing laws`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use missing_core::TableOptions;
+use missing_core::text::{counted, listed};
+use missing_pipeline::reduction::{Laws, Regularity, Verdict};
+use missing_pipeline::{MethodOptions, laws};
+use missing_report::laws_page;
+
+use crate::Status;
+use crate::context::Context;
+use crate::formula_args::FormulaArgs;
+use crate::reports::{wrapped, write_page};
+use crate::shared::Names;
+use crate::text::{name_text, notes_text, printable};
+
+const MOST_LISTED: usize = 40;
+
+/// Find formulas that tie columns together
+///
+/// Examples:
+///   missing laws diabetes.csv
+///   missing laws sales.csv --columns total --corridor total=0.01 --html laws.html
+#[derive(clap::Args)]
+#[command(verbatim_doc_comment)]
+pub struct Args {
+    /// The table; - is standard input
+    file: PathBuf,
+    /// Explain only these columns; the others still serve as inputs
+    #[arg(long, value_name = "A,B", value_parser = Names::parse)]
+    columns: Vec<Names>,
+    /// Also write one page with each formula's fit and quality curve
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    formulas: FormulaArgs,
+}
+
+pub fn run(args: Args, cx: &Context) -> Result<Status> {
+    cx.files(&args.file).writes("--html", &args.html).check()?;
+    let options = TableOptions { columns: Names::all(&args.columns), ..cx.table_options() };
+    let table = cx.read(&args.file, &options)?.into_table();
+    let laws = laws(&table, &args.formulas.added_to(MethodOptions::default()), &cx.run())?;
+    write_page(&args.html, &args.file, |source| laws_page(&laws, source))?;
+    cx.report(&laws, || text(&laws))?;
+    Ok(Status::Done)
+}
+
+fn text(laws: &Laws) -> String {
+    let rows = counted(laws.rows, "row");
+    let mut parts = vec![match laws.laws.len() {
+        0 => format!("No formula holds in {rows}.\n"),
+        count => format!("{} in {rows}, the tightest first:\n", counted(count, "formula")),
+    }];
+    parts.extend(laws.laws.iter().take(MOST_LISTED).map(law_text));
+    parts.extend(
+        (laws.laws.len() > MOST_LISTED)
+            .then(|| format!("and {} more; --json lists all\n", laws.laws.len() - MOST_LISTED)),
+    );
+    parts.extend((!laws.refused.is_empty()).then(|| refusals_text(&laws.refused)));
+    parts.push(wrapped("", &laws.promise()));
+    parts.join("\n") + &notes_text(&laws.notes)
+}
+
+fn law_text(law: &Regularity) -> String {
+    let facts = format!("{}; {}", law.explanation(), counted(law.rows, "row"));
+    let same: String =
+        law.equivalents.iter().map(|other| format!("    or {}\n", printable(&other.equation()))).collect();
+    format!("{}\n    {facts}\n{same}", printable(&law.equation()))
+}
+
+fn refusals_text(refused: &[Regularity]) -> String {
+    let (plain, others): (Vec<&Regularity>, Vec<&Regularity>) =
+        refused.iter().partition(|law| law.verdict == Verdict::NoRegularity);
+    let mut text = String::from("Without a usable formula:\n");
+    for law in others.iter().take(MOST_LISTED) {
+        text += &format!("  {}: {}: {}\n", name_text(&law.column), law.verdict.description(), law.explanation());
+        if !law.terms.is_empty() && (law.verdict == Verdict::TooFewRows || law.requested.is_some()) {
+            text += &format!("    best so far: {}\n", printable(&law.equation()));
+        }
+    }
+    if others.len() > MOST_LISTED {
+        text += &format!("  and {} more; --json lists all\n", others.len() - MOST_LISTED);
+    }
+    if !plain.is_empty() {
+        let names: Vec<String> = plain.iter().map(|law| name_text(&law.column)).collect();
+        text += &format!("  {}: no regularity\n", listed(&names, 12));
+    }
+    text
+}
