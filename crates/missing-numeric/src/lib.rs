@@ -9,5 +9,5 @@ pub mod least_squares;
 pub mod logistic;
 pub mod neighbours;
 pub mod scores;
-pub mod simd;
+pub use missing_simd as simd;
 pub mod statistics;

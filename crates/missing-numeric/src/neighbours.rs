@@ -1,48 +1,46 @@
 //! The one neighbour search. It is exact, holds no matrix of distances, and finds the donors for
 //! all the columns of a row in one scan. Methods differ only in their [`Probe`]s and [`Metric`].
 
-use std::ops::{Add, Div, Mul, Sub};
+use std::ops::Range;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::simd::vectorised;
+use crate::simd::{F32x8, F64x4, Isa, Vector, vectorised_with};
 
-/// Donors compared at once.
+/// Donors stored together, and the vectors of them that are compared at once.
 const LANES: usize = 32;
+const VECTORS: usize = 4;
 /// Searches that share a tile of donors while it is in the cache.
 const BATCH: usize = 32;
 const TILE_BYTES: usize = 96 * 1024;
 
 /// `f64` where ties and peers' results must be met exactly, `f32` for twice the speed.
-pub trait Real:
-    Copy + PartialOrd + Send + Sync + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
-{
+pub trait Real: Copy + Send + Sync + Into<f64> {
+    /// A vector of this type.
+    type Vector: Vector<Lane = Self>;
+
     /// The nearest value of this type.
     fn of(value: f64) -> Self;
-    /// The same value as an `f64`.
-    fn wide(self) -> f64;
-    /// The absolute value.
-    fn size(self) -> Self;
-    /// Whether it is not NaN.
-    fn is_known(self) -> bool;
 }
 
-macro_rules! real {
-    ($($float:ty),*) => {$(
-        impl Real for $float {
-            #[inline(always)]
-            fn of(value: f64) -> Self { value as Self }
-            #[inline(always)]
-            fn wide(self) -> f64 { self.into() }
-            #[inline(always)]
-            fn size(self) -> Self { self.abs() }
-            #[inline(always)]
-            fn is_known(self) -> bool { !self.is_nan() }
-        }
-    )*};
+impl Real for f32 {
+    type Vector = F32x8;
+
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        value as Self
+    }
 }
-real!(f32, f64);
+
+impl Real for f64 {
+    type Vector = F64x4;
+
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        value
+    }
+}
 
 /// What a difference in one column costs, before its weight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,7 +137,7 @@ impl<F: Real> Donors<F> {
 
     /// One cell; NaN if the donor lacks it.
     pub fn cell(&self, row: usize, column: usize) -> f64 {
-        self.blocks[row / LANES * self.width + column][row % LANES].wide()
+        self.blocks[row / LANES * self.width + column][row % LANES].into()
     }
 
     /// Whether donors loaded from a file are whole, and have this many columns.
@@ -176,19 +174,30 @@ impl<F: Real> Donors<F> {
         let tile_blocks = (TILE_BYTES / (self.width * size_of::<[F; LANES]>())).max(1);
         let most_probes = scans.iter().map(|scan| scan.search.probes.len()).max().unwrap_or(0);
         let mut costs = vec![[F::of(0.0); LANES]; most_probes];
-        vectorised(
+        vectorised_with(
             #[inline(always)]
-            || {
+            |isa| {
                 for (tile_at, tile) in self.blocks.chunks(tile_blocks * self.width).enumerate() {
                     for scan in scans.iter_mut().filter(|scan| !scan.found.is_empty()) {
                         for (at, block) in tile.chunks_exact(self.width).enumerate() {
-                            scan.visit(block, (tile_at * tile_blocks + at) * LANES, self.rows, metric, &mut costs);
+                            let first = (tile_at * tile_blocks + at) * LANES;
+                            for start in (0..LANES).step_by(VECTORS * F::Vector::LANES) {
+                                scan.visit(Stretch { isa, block, start }, first..self.rows, metric, &mut costs);
+                            }
                         }
                     }
                 }
             },
         );
     }
+}
+
+/// Some donors of a block, from lane `start`.
+#[derive(Clone, Copy)]
+struct Stretch<'a, F> {
+    isa: Isa,
+    block: &'a [[F; LANES]],
+    start: usize,
 }
 
 /// A search under way.
@@ -209,83 +218,100 @@ impl<F: Real> Scan<F> {
         Self { numbers, goals, found: vec![Vec::new(); search.wanted.len()], search }
     }
 
+    /// Compares the row with a stretch of the block that starts at `donors.start`.
     #[inline(always)]
-    fn visit(&mut self, block: &[[F; LANES]], first: usize, rows: usize, metric: Metric, costs: &mut [[F; LANES]]) {
-        let (zero, one) = (F::of(0.0), F::of(1.0));
-        let (mut sums, mut shared) = ([F::of(metric.offset); LANES], [zero; LANES]);
-        for ((probe, &[value, weight, absent]), costs) in self.search.probes.iter().zip(&self.numbers).zip(&mut *costs)
-        {
-            let cells = &block[probe.column];
-            let mut totals = Totals { sums: &mut sums, shared: &mut shared, costs, absent };
+    fn visit(&mut self, stretch: Stretch<'_, F>, donors: Range<usize>, metric: Metric, costs: &mut [[F; LANES]]) {
+        let (Stretch { isa, block, start }, width) = (stretch, F::Vector::LANES);
+        let (zero, one) = (F::Vector::splat(isa, F::of(0.0)), F::Vector::splat(isa, F::of(1.0)));
+        let (mut sums, mut shared) = ([F::Vector::splat(isa, F::of(metric.offset)); VECTORS], [zero; VECTORS]);
+        for ((probe, numbers), costs) in self.search.probes.iter().zip(&self.numbers).zip(&mut *costs) {
+            let cells = &block[probe.column][start..][..VECTORS * width];
+            let (value, weight, absent) = (
+                F::Vector::splat(isa, numbers[0]),
+                F::Vector::splat(isa, numbers[1]),
+                F::Vector::splat(isa, numbers[2]),
+            );
+            let mut steps = [zero; VECTORS];
+            for (at, step) in steps.iter_mut().enumerate() {
+                *step = F::Vector::load(isa, &cells[at * width..]) - value;
+            }
+            // Each term passes on the NaN of a donor that lacks the cell.
             match probe.term {
-                Term::Squared => totals.add(cells, |cell| (cell - value) * (cell - value) * weight),
-                Term::Unequal => totals.add(cells, |cell| {
-                    if cell == value {
-                        zero
-                    } else if cell.is_known() {
-                        weight
-                    } else {
-                        cell
-                    }
-                }),
-                Term::Capped => totals.add(cells, |cell| {
-                    let cost = (cell - value).size() * weight;
-                    if cost > one { one } else { cost }
-                }),
+                Term::Squared => each(
+                    &mut steps,
+                    #[inline(always)]
+                    |step| step * step * weight,
+                ),
+                Term::Unequal => each(
+                    &mut steps,
+                    #[inline(always)]
+                    |step| step.equal(zero).and_not(step * zero + weight),
+                ),
+                Term::Capped => each(
+                    &mut steps,
+                    #[inline(always)]
+                    |step| one.min(step.max(zero - step) * weight),
+                ),
+            }
+            for (at, cost) in steps.into_iter().enumerate() {
+                let is_known = cost.equal(cost);
+                sums[at] = sums[at] + is_known.select(cost, absent);
+                shared[at] = shared[at] + is_known.and(one);
+                cost.store(&mut costs[at * width..]);
             }
         }
-        let (divisors, own_divisors) = if metric.per_shared_cell {
-            (shared, lanes(|lane| shared[lane] - one))
-        } else {
-            ([one; LANES], [one; LANES])
-        };
+        let (mut divisors, mut own_divisors) = ([one; VECTORS], [one; VECTORS]);
+        if metric.per_shared_cell {
+            (divisors, own_divisors) = (shared, shared);
+            each(
+                &mut own_divisors,
+                #[inline(always)]
+                |count| count - one,
+            );
+        }
         for ((goal, found), &column) in self.goals.iter_mut().zip(&mut self.found).zip(&self.search.wanted) {
             // Either way a donor that lacks the column gets NaN, which beats nothing.
-            let (sums, divisors) = match goal.0 {
-                Some(probe) => (lanes(|lane| sums[lane] - costs[probe][lane]), &own_divisors),
-                None => (lanes(|lane| sums[lane] + block[column][lane] * zero), &divisors),
+            let (mut totals, mut nearer, to_beat) = (sums, 0, F::Vector::splat(isa, goal.1));
+            let divisors = if let Some(probe) = goal.0 {
+                for (at, total) in totals.iter_mut().enumerate() {
+                    *total = *total - F::Vector::load(isa, &costs[probe][at * width..]);
+                }
+                own_divisors
+            } else {
+                let cells = &block[column][start..][..VECTORS * width];
+                for (at, total) in totals.iter_mut().enumerate() {
+                    *total = *total + F::Vector::load(isa, &cells[at * width..]) * zero;
+                }
+                divisors
             };
-            let mut nearer = 0u32;
-            for lane in 0..LANES {
-                nearer |= u32::from(sums[lane] < goal.1 * divisors[lane]) << lane;
+            for at in 0..VECTORS {
+                nearer |= totals[at].less(to_beat * divisors[at]).bits() << (at * width);
             }
-            while nearer != 0 {
-                let lane = nearer.trailing_zeros() as usize;
-                nearer &= nearer - 1;
-                let (donor, distance) = (first + lane, sums[lane] / divisors[lane]);
-                if distance < goal.1 && divisors[lane] > zero && donor < rows && self.search.skip != Some(donor) {
-                    goal.1 = F::of(insert(found, Neighbour { donor, distance: distance.wide().max(0.0) }, metric));
+            if nearer != 0 {
+                let mut distances = [F::of(0.0); LANES];
+                for at in 0..VECTORS {
+                    zero.less(divisors[at])
+                        .select(totals[at] / divisors[at], to_beat)
+                        .store(&mut distances[at * width..]);
+                }
+                while nearer != 0 {
+                    let lane = nearer.trailing_zeros() as usize;
+                    nearer &= nearer - 1;
+                    let (donor, distance): (usize, f64) = (donors.start + start + lane, distances[lane % LANES].into());
+                    if distance < goal.1.into() && donor < donors.end && self.search.skip != Some(donor) {
+                        goal.1 = F::of(insert(found, Neighbour { donor, distance: distance.max(0.0) }, metric));
+                    }
                 }
             }
         }
     }
 }
 
-struct Totals<'a, F> {
-    sums: &'a mut [F; LANES],
-    shared: &'a mut [F; LANES],
-    costs: &'a mut [F; LANES],
-    absent: F,
-}
-
-impl<F: Real> Totals<'_, F> {
-    /// Adds one column; `cost_of` passes NaN on.
-    #[inline(always)]
-    fn add(&mut self, cells: &[F; LANES], cost_of: impl Fn(F) -> F) {
-        let costs = lanes(|lane| cost_of(cells[lane]));
-        *self.sums = lanes(|lane| self.sums[lane] + if costs[lane].is_known() { costs[lane] } else { self.absent });
-        *self.shared = lanes(|lane| self.shared[lane] + if costs[lane].is_known() { F::of(1.0) } else { F::of(0.0) });
-        *self.costs = costs;
-    }
-}
-
 #[inline(always)]
-fn lanes<F: Real>(value: impl Fn(usize) -> F) -> [F; LANES] {
-    let mut result = [F::of(0.0); LANES];
-    for (lane, slot) in result.iter_mut().enumerate() {
-        *slot = value(lane);
+fn each<V: Copy>(vectors: &mut [V; VECTORS], change: impl Fn(V) -> V) {
+    for vector in vectors {
+        *vector = change(*vector);
     }
-    result
 }
 
 /// Puts a donor in its place, and returns the distance that the next one must beat.

@@ -54,8 +54,12 @@ impl Binned {
 }
 
 fn edges_of(values: &[f32]) -> Vec<f32> {
-    let step = values.len().div_ceil(EDGE_ROWS).max(1);
-    let mut sorted: Vec<f32> = values.iter().copied().step_by(step).filter(|value| value.is_finite()).collect();
+    // One row from each stretch, at a shifting place, so that no period in the rows hides a value.
+    let pick = |(at, stretch): (usize, &[f32])| {
+        stretch[((at as u32).wrapping_mul(0x9E37_79B9) >> 12) as usize % stretch.len()]
+    };
+    let stretches = values.chunks(values.len().div_ceil(EDGE_ROWS).max(1));
+    let mut sorted: Vec<f32> = stretches.enumerate().map(pick).filter(|value| value.is_finite()).collect();
     sorted.sort_unstable_by(f32::total_cmp);
     let rises: Vec<usize> = (1..sorted.len()).filter(|&at| sorted[at - 1] < sorted[at]).collect();
     let room = BINS - 2;

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::random_cuts::RandomCuts;
-use crate::{Cut, Matrix, Outcome, Tree, grow};
+use crate::{Cut, Matrix, Outcome, Tree};
 
 /// The settings of a forest.
 #[derive(Clone, Copy, Debug)]
@@ -65,14 +65,10 @@ impl ExtraTrees {
             let mut member = |turn: usize| {
                 let (start, end) = (turn * rows.len() / size, (turn + 1) * rows.len() / size);
                 let bag = [&shuffled[end..], &shuffled[..start]].concat();
-                let root = 0..bag.len();
-                let mut splitter =
-                    RandomCuts::new(matrix, outcome, bag, self.smallest_leaf.max(1), self.feature_share, &mut stream);
-                let tree = pulp::Arch::new().dispatch(
-                    #[inline(always)]
-                    || grow(&mut splitter, root),
-                );
-                let member = Member { tree, shares: splitter.shares };
+                let (tree, shares) =
+                    RandomCuts::new(matrix, outcome, bag, self.smallest_leaf.max(1), self.feature_share, &mut stream)
+                        .grow();
+                let member = Member { tree, shares };
                 member.add(matrix, &shuffled[start..end], &mut out_of_bag, |at| order[start + at] as usize * outputs);
                 member
             };

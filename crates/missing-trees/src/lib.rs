@@ -1,10 +1,10 @@
-//! Decision trees, forests and boosting for tables with gaps.
+//! Decision trees and forests for tables with gaps.
 //!
 //! There is one learner: [`grow`] builds a [`Tree`] by asking a [`Splitter`] about each node.
 //! The splitters differ in the cuts that they try and in how they route a gap.
 
 mod binned;
-mod boosting;
+
 mod exact;
 mod forest;
 mod matrix;
@@ -12,7 +12,7 @@ mod random_cuts;
 mod tree;
 
 pub use binned::{BestCuts, Binned, Limits};
-pub use boosting::{Boosted, Boosting};
+
 pub use exact::{
     Branches, ClassTree, ExactCuts, FEWEST_ROWS_TO_VALIDATE, Gain, GapRoute, MOST_DEPTH, Pruning, Question, Routing,
     Split, Surrogate, Tally, Visit, cut_between, ranks,

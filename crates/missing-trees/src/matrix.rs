@@ -1,4 +1,4 @@
-//! Numeric features for forests and boosting, and the cut that their trees are made of.
+//! Numeric features for forests and donor trees, and the cut that their trees are made of.
 
 use serde::{Deserialize, Serialize};
 

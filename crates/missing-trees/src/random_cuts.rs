@@ -4,16 +4,19 @@
 use std::ops::Range;
 
 use missing_core::Stream;
+use missing_simd::{F32x8, Isa, Vector, vectorised_with};
 use rand::RngExt;
 
 use crate::forest::Shares;
 use crate::matrix::{LANES, Lanes, partition};
-use crate::{Cut, Matrix, Outcome, Splitter, Verdict};
+use crate::{Cut, Matrix, Outcome, Splitter, Tree, Verdict, grow};
 
 /// A cut is drawn within the range of this many of the node's rows, and scored on `SCORED_ROWS`.
 /// Rows are in random order, so the first are a fair sample, and they are enough to pick a cut.
 const RANGE_ROWS: usize = 32;
 const SCORED_ROWS: usize = 384;
+/// The places in a tree's uniform numbers at which a node may start to read.
+const NOISE: usize = 512;
 
 pub(crate) struct RandomCuts<'a> {
     matrix: &'a Matrix,
@@ -22,8 +25,9 @@ pub(crate) struct RandomCuts<'a> {
     feature_share: f32,
     rows: Vec<u32>,
     spare: Vec<u32>,
-    /// A xorshift generator for each lane, seeded from the tree's stream.
-    noise: [u32; LANES],
+    /// Uniform numbers from the tree's stream. Each node reads them from a random place.
+    noise: Vec<f32>,
+    stream: &'a mut Stream,
     /// By output: its sum in the node, and in each lane its sum right of the cut.
     totals: Vec<f32>,
     right_totals: Vec<Lanes>,
@@ -31,14 +35,14 @@ pub(crate) struct RandomCuts<'a> {
     present: Vec<usize>,
     /// The scored rows: where each starts in the matrix, its output and its amount.
     scored: Vec<(usize, u32, f32)>,
-    pub shares: Vec<(u32, f32)>,
+    shares: Vec<(u32, f32)>,
 }
 
 /// The best cut so far in each lane.
 struct Best {
-    scores: Lanes,
-    cuts: Lanes,
-    vectors: [u32; LANES],
+    scores: F32x8,
+    cuts: F32x8,
+    vectors: F32x8,
 }
 
 impl<'a> RandomCuts<'a> {
@@ -49,7 +53,7 @@ impl<'a> RandomCuts<'a> {
         rows: Vec<u32>,
         smallest_leaf: usize,
         feature_share: f32,
-        stream: &mut Stream,
+        stream: &'a mut Stream,
     ) -> Self {
         Self {
             matrix,
@@ -58,7 +62,8 @@ impl<'a> RandomCuts<'a> {
             feature_share,
             rows,
             spare: Vec::new(),
-            noise: std::array::from_fn(|_| stream.random::<u32>() | 1),
+            noise: (0..NOISE + 2 * matrix.stride() * LANES).map(|_| stream.random()).collect(),
+            stream,
             totals: vec![0.0; outcome.outputs()],
             right_totals: vec![[0.0; LANES]; outcome.outputs()],
             present: Vec::new(),
@@ -93,97 +98,92 @@ impl<'a> RandomCuts<'a> {
         }
     }
 
+    /// Draws and scores a cut for each feature of one vector, by two vectors of `noise`.
     #[inline(always)]
-    fn uniform(&mut self) -> Lanes {
-        let mut numbers = [0.0; LANES];
-        for (state, number) in self.noise.iter_mut().zip(&mut numbers) {
-            *state ^= *state << 13;
-            *state ^= *state >> 17;
-            *state ^= *state << 5;
-            *number = ((*state >> 8) as i32) as f32 / 16_777_216.0;
+    fn try_vector(&mut self, isa: Isa, vector: usize, noise: usize, range_rows: usize, best: &mut Best) {
+        let (cells, zero, one) = (&self.matrix.all_vectors()[vector..], F32x8::splat(isa, 0.0), F32x8::splat(isa, 1.0));
+        let (mut low, mut high) = (F32x8::splat(isa, f32::INFINITY), F32x8::splat(isa, f32::NEG_INFINITY));
+        for &(start, ..) in &self.scored[..range_rows.min(self.scored.len())] {
+            let row = F32x8::load(isa, &cells[start]);
+            (low, high) = (row.min(low), row.max(high));
         }
-        numbers
-    }
-
-    /// Draws and scores a cut for each feature of one vector.
-    #[inline(always)]
-    fn try_vector(&mut self, vector: usize, range_rows: usize, best: &mut Best) {
-        let cells = &self.matrix.all_vectors()[vector..];
-        let (mut low, mut high) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
-        for &(start, ..) in self.scored.iter().take(range_rows) {
-            let row = &cells[start];
-            low = lanes(|lane| if row[lane] < low[lane] { row[lane] } else { low[lane] });
-            high = lanes(|lane| if row[lane] > high[lane] { row[lane] } else { high[lane] });
-        }
-        let (place, lot) = (self.uniform(), self.uniform());
-        let cuts = lanes(|lane| low[lane] + place[lane] * (high[lane] - low[lane]));
-
-        let mut right = [0.0; LANES];
-        if let Outcome::Quantity(_) = self.outcome {
-            let mut sums = [0.0; LANES];
-            for &(start, _, amount) in &self.scored {
-                let row = &cells[start];
-                right = lanes(|lane| right[lane] + if row[lane] > cuts[lane] { 1.0 } else { 0.0 });
-                sums = lanes(|lane| sums[lane] + if row[lane] > cuts[lane] { amount } else { 0.0 });
-            }
-            self.right_totals[0] = sums;
-        } else {
-            self.present.iter().for_each(|&class| self.right_totals[class] = [0.0; LANES]);
-            for &(start, class, _) in &self.scored {
-                let (row, sums) = (&cells[start], &mut self.right_totals[class as usize]);
-                let is_right = lanes(|lane| if row[lane] > cuts[lane] { 1.0 } else { 0.0 });
-                right = lanes(|lane| right[lane] + is_right[lane]);
-                *sums = lanes(|lane| sums[lane] + is_right[lane]);
-            }
-        }
+        let (place, lot) = (F32x8::load(isa, &self.noise[noise..]), F32x8::load(isa, &self.noise[noise + LANES..]));
+        let cuts = low + place * (high - low);
 
         // The fall in squared error is Σ (right sum − its fair share)² · n / (left · right).
-        let count = self.scored.len() as f32;
-        let mut squares = [0.0; LANES];
-        for &output in &self.present {
-            let (sums, mean) = (self.right_totals[output], self.totals[output] / count);
-            let excess = lanes(|lane| sums[lane] - mean * right[lane]);
-            squares = lanes(|lane| squares[lane] + excess[lane] * excess[lane]);
+        let (count, mut right, mut squares) = (self.scored.len() as f32, zero, zero);
+        if let Outcome::Quantity(_) = self.outcome {
+            let mut sums = zero;
+            for &(start, _, amount) in &self.scored {
+                let is_right = cuts.less(F32x8::load(isa, &cells[start]));
+                right = right + is_right.and(one);
+                sums = sums + is_right.and(F32x8::splat(isa, amount));
+            }
+            let excess = sums - F32x8::splat(isa, self.totals[0] / count) * right;
+            squares = excess * excess;
+        } else {
+            for &(start, class, _) in &self.scored {
+                let (is_right, sums) =
+                    (cuts.less(F32x8::load(isa, &cells[start])).and(one), &mut self.right_totals[class as usize]);
+                right = right + is_right;
+                (F32x8::load(isa, sums) + is_right).store(sums);
+            }
+            let right_share = right / F32x8::splat(isa, count);
+            for &class in &self.present {
+                let excess = F32x8::load(isa, &std::mem::take(&mut self.right_totals[class]))
+                    - F32x8::splat(isa, self.totals[class]) * right_share;
+                squares = squares + excess * excess;
+            }
         }
-        let smallest = self.smallest_leaf.min(SCORED_ROWS / 8) as f32;
-        let scores = lanes(|lane| {
-            let left = count - right[lane];
-            // A feature that lost the lot is used only if none that won it has a cut.
-            let handicap = if lot[lane] < self.feature_share { 1.0 } else { 1e-12 };
-            let score = squares[lane] / (left * right[lane]) * handicap;
-            if (left >= smallest) & (right[lane] >= smallest) { score } else { -1.0 }
-        });
-        best.cuts = lanes(|lane| if scores[lane] > best.scores[lane] { cuts[lane] } else { best.cuts[lane] });
-        best.vectors = lanes(|lane| if scores[lane] > best.scores[lane] { vector as u32 } else { best.vectors[lane] });
-        best.scores = lanes(|lane| if scores[lane] > best.scores[lane] { scores[lane] } else { best.scores[lane] });
+        let left = F32x8::splat(isa, count) - right;
+        // A feature that lost the lot is used only if none that won it has a cut.
+        let handicap = lot.less(F32x8::splat(isa, self.feature_share)).select(one, F32x8::splat(isa, 1e-12));
+        let scores = squares / (left * right) * handicap;
+        let too_few = F32x8::splat(isa, self.smallest_leaf.min(SCORED_ROWS / 8) as f32 - 0.5);
+        let is_better = too_few.less(left.min(right)).and(best.scores.less(scores));
+        best.cuts = is_better.select(cuts, best.cuts);
+        best.vectors = is_better.select(F32x8::splat(isa, vector as f32), best.vectors);
+        best.scores = is_better.select(scores, best.scores);
     }
 
     #[inline(always)]
-    fn best_cut(&mut self, range_rows: usize) -> Option<Cut> {
-        let mut best = Best { scores: [-1.0; LANES], cuts: [0.0; LANES], vectors: [0; LANES] };
+    fn best_cut(&mut self, isa: Isa, range_rows: usize) -> Option<Cut> {
+        let none = F32x8::splat(isa, -1.0);
+        let (mut best, noise) =
+            (Best { scores: none, cuts: none, vectors: none }, self.stream.random::<u32>() as usize % NOISE);
         for vector in 0..self.matrix.stride() {
-            self.try_vector(vector, range_rows, &mut best);
+            self.try_vector(isa, vector, noise + 2 * LANES * vector, range_rows, &mut best);
         }
-        let top = best.scores.iter().fold(-1.0, |top, &score| if score > top { score } else { top });
-        let winners = (0..LANES).fold(0u32, |winners, lane| winners | u32::from(best.scores[lane] == top) << lane);
-        let lane = winners.trailing_zeros() as usize % LANES;
-        (top >= 0.0).then(|| Cut { feature: best.vectors[lane] * LANES as u32 + lane as u32, at: best.cuts[lane] })
+        // Floats that are not negative are ordered like their bits.
+        let top = f32::from_bits(best.scores.lanes.iter().fold(0, |top, score| top.max(score.to_bits() as i32)) as u32);
+        let lane = best.scores.equal(F32x8::splat(isa, top)).bits().trailing_zeros() as usize;
+        (lane < LANES).then(|| Cut {
+            feature: best.vectors.lanes[lane] as u32 * LANES as u32 + lane as u32,
+            at: best.cuts.lanes[lane],
+        })
     }
-}
 
-impl Splitter for RandomCuts<'_> {
-    type Rows = Range<usize>;
-    type Test = Cut;
-    type Leaf = Shares;
+    /// The tree, and the list that its leaves point into.
+    pub fn grow(mut self) -> (Tree<Cut, Shares>, Vec<(u32, f32)>) {
+        let root = 0..self.rows.len();
+        let tree = vectorised_with(
+            #[inline(always)]
+            |isa| grow(&mut (isa, &mut self), root),
+        );
+        (tree, self.shares)
+    }
 
     #[inline(always)]
-    fn decide(&mut self, rows: Range<usize>, _depth: usize, children: &mut Vec<Range<usize>>) -> Verdict<Cut, Shares> {
-        let mut varies = self.gather(rows.start..rows.end.min(rows.start + SCORED_ROWS));
-        let mut cut = if varies && rows.len() >= 2 * self.smallest_leaf { self.best_cut(RANGE_ROWS) } else { None };
-        if cut.is_none() && rows.len() > RANGE_ROWS {
-            // The sample may have missed rare rows.
-            varies = self.gather(rows.clone());
-            cut = if varies { self.best_cut(usize::MAX) } else { None };
+    fn decide(&mut self, isa: Isa, rows: Range<usize>, children: &mut Vec<Range<usize>>) -> Verdict<Cut, Shares> {
+        let mut cut = None;
+        // If the sample gives no cut it may have missed rare rows, so all are read.
+        for (scored_rows, range_rows) in [(SCORED_ROWS, RANGE_ROWS), (rows.len(), rows.len())] {
+            if self.gather(rows.start..rows.end.min(rows.start + scored_rows)) && rows.len() >= 2 * self.smallest_leaf {
+                cut = self.best_cut(isa, range_rows);
+            }
+            if cut.is_some() || rows.len() <= range_rows {
+                break;
+            }
         }
         let Some(cut) = cut else {
             let first = self.shares.len() as u32;
@@ -200,11 +200,13 @@ impl Splitter for RandomCuts<'_> {
     }
 }
 
-#[inline(always)]
-fn lanes<T: Copy + Default>(value: impl Fn(usize) -> T) -> [T; LANES] {
-    let mut result = [T::default(); LANES];
-    for (lane, slot) in result.iter_mut().enumerate() {
-        *slot = value(lane);
+impl Splitter for (Isa, &mut RandomCuts<'_>) {
+    type Rows = Range<usize>;
+    type Test = Cut;
+    type Leaf = Shares;
+
+    #[inline(always)]
+    fn decide(&mut self, rows: Range<usize>, _depth: usize, children: &mut Vec<Range<usize>>) -> Verdict<Cut, Shares> {
+        self.1.decide(self.0, rows, children)
     }
-    result
 }

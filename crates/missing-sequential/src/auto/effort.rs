@@ -1,76 +1,80 @@
 //! How much work a panel gets. Every part is bounded, so time grows no faster than the rows.
+//!
+//! Small tables afford several learners of each kind. On large ones a few big mixtures gain more
+//! for their time than further trees do.
 
 use missing_numeric::encoding::Encoding;
-use missing_trees::{Boosting, ExtraTrees, Limits};
+use missing_trees::ExtraTrees;
 
 use super::knob;
+use super::lanes::LANES;
 use super::mixture::Shape;
 use super::mixture_fit::MixtureSettings;
 
+/// The cells that a panel is fitted on at most, and in a table that gets every learner.
+const TRAINING_CELLS: usize = 400_000;
+const SMALL_TABLE_CELLS: usize = 100_000;
+const FEWEST_ROWS_FOR_MIXTURES: usize = 20;
+const MOST_QUANTITIES_IN_MIXTURES: usize = 64;
+const ROWS_A_COMPONENT: usize = 70;
+/// The products that conditioning a mixture on one row may take.
+const PRODUCTS_A_ROW: usize = 64_000;
+const MOST_COMPONENTS: usize = 192;
+/// The rows among which neighbours are sought, at most.
+pub const MOST_DONORS: usize = 20_000;
+
 /// The rows that a panel of so many variables is fitted on, at most.
 pub fn training_rows(variables: usize) -> usize {
-    (600_000 / variables.max(1)).clamp(4_000, 60_000)
+    (knob("CELLS", TRAINING_CELLS as f64) as usize / variables.max(1)).clamp(4_000, 50_000)
 }
 
+/// The size of a table's training part.
+#[derive(Clone, Copy)]
 pub struct Effort {
-    /// Whether anything but one Gaussian model is fitted.
-    pub beyond_linear: bool,
-    pub mixtures: Vec<MixtureSettings>,
-    /// The rows among which neighbours are sought.
-    pub donors: usize,
+    pub rows: usize,
+    pub columns: usize,
 }
 
 impl Effort {
-    pub fn linear() -> Self {
-        Self { beyond_linear: false, mixtures: Vec::new(), donors: 0 }
+    fn is_small(self) -> bool {
+        self.rows * self.columns <= SMALL_TABLE_CELLS
     }
 
-    pub fn full(encoding: &Encoding, rows: usize) -> Self {
+    /// Mixtures of several sizes, some loosely and some firmly held to the common shape, in turn
+    /// on tamed and on plain scales.
+    pub fn mixtures(self, encoding: &Encoding) -> Vec<MixtureSettings> {
         let shape = Shape::of(encoding);
-        let largest = (rows as f64 / knob("MROWS", 40.0)).min(knob("MMAX", 64.0)).max(2.0);
-        let mixture = |at: usize| {
-            let components = (largest / knob("MDIV", 2.0).powi(at as i32 / 2)).max(2.0) as usize;
-            let components = if components > 8 { components.div_ceil(8) * 8 } else { components };
-            MixtureSettings {
-                components,
-                steps: knob("MSTEPS", 10.0) as usize,
-                rows_a_step: knob("MBATCH", 4000.0) as usize,
-            }
-        };
-        let count = if rows < 20 || shape.quantities > 48 { 0 } else { knob("MCOUNT", 4.0) as usize };
-        Self {
-            beyond_linear: true,
-            mixtures: (0..count).map(mixture).collect(),
-            donors: knob("DONORS", 20_000.0) as usize,
+        if self.rows < FEWEST_ROWS_FOR_MIXTURES || shape.quantities > MOST_QUANTITIES_IN_MIXTURES {
+            return Vec::new();
         }
+        let affordable = PRODUCTS_A_ROW / (shape.quantities.pow(2) + 4 * encoding.codes.len());
+        let largest = (self.rows / ROWS_A_COMPONENT).min(affordable).min(knob("MMAX", MOST_COMPONENTS as f64) as usize);
+        let settings = |&(divisor, firmness): &(usize, f32)| {
+            let components = (largest / divisor).max(3);
+            let components = if components > LANES { (components + LANES / 2) / LANES * LANES } else { components };
+            MixtureSettings { components, firmness }
+        };
+        let (loose, firm) = (knob("LOOSE", 0.35) as f32, knob("FIRM", 2.0) as f32);
+        let (small, large) =
+            ([(1, loose), (1, firm), (2, firm), (2, loose)], [(1, loose), (knob("MDIV", 3.0) as usize, 1.0)]);
+        if self.is_small() { &small[..] } else { &large[..] }.iter().map(settings).collect()
     }
-}
 
-pub fn forest(rows: usize, residual: bool, is_label: bool) -> ExtraTrees {
-    let _ = rows;
-    let (trees, leaf) = if is_label {
-        (knob("CTREES", 48.0), knob("CLEAF", 2.0))
-    } else if residual {
-        (knob("RTREES", 24.0), knob("RLEAF", 4.0))
-    } else {
-        (knob("TREES", 32.0), knob("LEAF", 2.0))
-    };
-    ExtraTrees {
-        trees: trees as usize,
-        team: knob("TEAM", 3.0) as usize,
-        smallest_leaf: leaf as usize,
-        feature_share: knob(if is_label { "CSHARE" } else { "SHARE" }, 0.35) as f32,
+    /// The forest that learns a label, or a quantity itself.
+    pub fn direct_forest(self, is_label: bool) -> Option<ExtraTrees> {
+        (is_label || self.is_small())
+            .then(|| self.forest(if is_label { knob("CTREES", 60.0) } else { knob("TREES", 20.0) } as usize, 2))
     }
-}
 
-pub fn boosting() -> Boosting {
-    let limits =
-        Limits { depth: knob("BDEPTH", 4.0) as usize, smallest_leaf: knob("BLEAF", 10.0) as usize, least_gain: 0.0 };
-    Boosting {
-        rounds: knob("BROUNDS", 100.0) as usize,
-        rate: knob("BRATE", 0.1) as f32,
-        limits,
-        feature_share: knob("BSHARE", 0.5) as f32,
-        folds: 3,
+    /// The forest that learns what the witnesses miss a quantity by.
+    pub fn residual_forest(self) -> ExtraTrees {
+        self.forest(knob("RTREES", 28.0) as usize, 4)
+    }
+
+    fn forest(self, trees: usize, smallest_leaf: usize) -> ExtraTrees {
+        let excess = (self.rows * self.columns).div_ceil(SMALL_TABLE_CELLS).min(3);
+        let (team, leaf_factor) =
+            if self.is_small() { (4, 1) } else { (2, self.rows.div_ceil(knob("LROWS", 12000.0) as usize)) };
+        ExtraTrees { trees: trees / excess, team, smallest_leaf: smallest_leaf * leaf_factor, feature_share: 0.5 }
     }
 }

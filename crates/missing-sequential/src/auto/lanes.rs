@@ -1,10 +1,10 @@
-//! Eight numbers that are computed side by side: one for each component of a mixture.
+//! Sixteen numbers that are computed side by side: one for each component of a mixture.
 
 use std::ops::{Add, AddAssign, Div, Mul, Sub, SubAssign};
 
 use serde::{Deserialize, Serialize};
 
-pub const LANES: usize = 8;
+pub const LANES: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[repr(align(32))]
@@ -81,7 +81,7 @@ impl Lanes {
 
     #[inline(always)]
     pub fn sum(self) -> f32 {
-        let [a, b, c, d, e, f, g, h] = self.0;
+        let [a, b, c, d, e, f, g, h] = std::array::from_fn(|lane| self.0[lane] + self.0[lane + 8]);
         ((a + e) + (c + g)) + ((b + f) + (d + h))
     }
 
@@ -133,7 +133,7 @@ pub fn dot(a: &[Lanes], b: &[Lanes]) -> Lanes {
     sum
 }
 
-/// The Cholesky factors of eight matrices of one size, with inverted diagonals.
+/// The Cholesky factors of sixteen matrices of one size, with inverted diagonals.
 #[derive(Clone, Debug, Default)]
 pub struct Factors {
     size: usize,

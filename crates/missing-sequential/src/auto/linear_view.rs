@@ -16,7 +16,10 @@ use super::knob;
 use super::sheet::{Opinions, ROWS_A_TASK, Sheet, on_plain_scale};
 
 /// The rows that an early step of EM reads, for each encoded column.
-const ROWS_A_COLUMN: usize = 60;
+const ROWS_A_COLUMN: usize = 40;
+const EARLY_STEPS: usize = 9;
+/// Each variance is raised by this share times encoded columns over rows.
+const RIDGE: f64 = 0.075;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LinearView {
@@ -51,16 +54,18 @@ impl LinearView {
         let cells = encoding.encode_rows(&sheet.cells);
         let rows = Rows { cells: &cells, width: encoding.width() };
         let count = rows.count();
-        let ridge = |count: usize| knob("RIDGE", 0.075) * rows.width as f64 / count as f64;
+        let ridge = |count: usize| {
+            RIDGE * if tails.is_some() { knob("TRIDGE", 1.0) } else { 1.0 } * rows.width as f64 / count as f64
+        };
         let mut model = Gaussian::unit(rows.width);
         let length = count.min(1000.max(ROWS_A_COLUMN * rows.width));
-        for step in 0..knob("EMSTEPS", 9.0) as usize {
+        for step in 0..EARLY_STEPS {
             let chosen: Vec<usize> = (0..length).map(|at| (step * length + at) % count).collect();
             model = model.moments(rows, &chosen, tails).model(ridge(length));
         }
         // The last steps weigh each fold by a model of the others, so that no row vouches for itself.
         let mut models = vec![model.clone(); folds];
-        for _ in 0..if length < count { 2 } else { knob("CVSTEPS", 3.0) as usize } {
+        for _ in 0..if 2 * length < count { 1 } else { 3 } {
             let part = |(fold, model): (usize, &Gaussian)| {
                 model.moments(rows, &(fold..count).step_by(folds).collect::<Vec<_>>(), tails)
             };

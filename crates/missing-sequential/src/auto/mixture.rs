@@ -67,7 +67,7 @@ impl Points {
     }
 }
 
-/// Eight components.
+/// As many components as there are lanes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Group {
     /// The logarithm of each one's weight times the root of its precision's determinant.

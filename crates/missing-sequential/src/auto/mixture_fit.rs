@@ -11,14 +11,23 @@ use super::lanes::{Factors, LANES, Lanes};
 use super::mixture::{Group, Mixture, Point, Points, RowFit, Shape};
 
 /// A group with less than this share in a row learns nothing from it.
-const NEGLIGIBLE: f32 = 1e-3;
+const NEGLIGIBLE: f32 = 1e-2;
+const STEPS: usize = 10;
+/// The rows that a step reads for each component, and at least. The last step reads four times as many.
+const ROWS_A_COMPONENT: usize = 25;
+const FEWEST_ROWS_A_STEP: usize = 2000;
+/// The degrees of freedom of a component.
+const TAILS: f32 = 8.0;
+/// What is added to each shared variance: a share that falls with the rows, and a floor.
+const RIDGE: f32 = 0.15;
+const LEAST_VARIANCE: f32 = 0.003;
 
 #[derive(Clone, Copy, Debug)]
 pub struct MixtureSettings {
     pub components: usize,
-    pub steps: usize,
-    /// The rows that a step reads at most; the last step reads all.
-    pub rows_a_step: usize,
+    /// How firmly each component is held to the shape that all share: the rows of prior belief,
+    /// for each quantity and for each label.
+    pub firmness: f32,
 }
 
 /// One group's expected sums over some rows.
@@ -77,9 +86,15 @@ impl MixtureSettings {
     pub fn fit(&self, points: &Points, folds: usize, stream: &mut Stream) -> (Mixture, Vec<Mixture>) {
         let mut models = vec![self.seeds(points, stream); folds];
         let mut totals = Vec::new();
-        let (rounds, rounds_a_step) = (points.count.div_ceil(folds), self.rows_a_step.div_ceil(folds));
-        for step in 0..self.steps {
-            let length = if step + 1 == self.steps { rounds } else { rounds.min(rounds_a_step) };
+        let (rounds, rounds_a_step) = (
+            points.count.div_ceil(folds),
+            (knob("MBATCH", ROWS_A_COMPONENT as f64) as usize * self.components)
+                .max(FEWEST_ROWS_A_STEP)
+                .div_ceil(folds),
+        );
+        let steps = knob("MSTEPS", STEPS as f64) as usize;
+        for step in 0..steps {
+            let length = rounds.min(rounds_a_step * if step + 1 == steps { 4 } else { 1 });
             let rows = |fold: usize| {
                 (0..length)
                     .map(move |at| (step * length + at) % rounds * folds + fold)
@@ -108,33 +123,26 @@ impl MixtureSettings {
             let mean = |at: usize| Lanes(rows.map(|row| if row.numbers[at].is_nan() { 0.0 } else { row.numbers[at] }));
             let mut log_shares = vec![Lanes::ZERO; points.shape.slots()];
             for (lane, row) in rows.iter().enumerate() {
-                row.slots
-                    .iter()
-                    .flatten()
-                    .for_each(|&slot| log_shares[usize::from(slot)].0[lane] = knob("SEEDL", 1.5) as f32);
+                row.slots.iter().flatten().for_each(|&slot| log_shares[usize::from(slot)].0[lane] = 1.5);
             }
             Group {
                 log_weight: (self.is_used(group) - 1.0) * 1e9,
                 means: (0..width).map(mean).collect(),
                 precision: (0..width * width)
-                    .map(|at| Lanes::all(if at / width == at % width { knob("SEEDP", 2.0) as f32 } else { 0.0 }))
+                    .map(|at| Lanes::all(if at / width == at % width { 2.0 } else { 0.0 }))
                     .collect(),
                 shares: vec![Lanes::ZERO; log_shares.len()],
                 log_shares,
             }
         };
-        Mixture { groups: (0..self.components.div_ceil(LANES)).map(group).collect(), tails: knob("TAILS", 10.0) as f32 }
+        Mixture { groups: (0..self.components.div_ceil(LANES)).map(group).collect(), tails: TAILS }
     }
 
     /// The M step. Each covariance is drawn towards the one that the components share, and each
     /// share of a class towards the whole table's.
     fn maximise(&self, sums: &[Sums], shape: &Shape) -> Mixture {
         let width = shape.quantities;
-        let (prior_rows, ridge, prior_labels) = (
-            (knob("KAPPA", 1.0) * width as f64 + knob("KAPPA0", 2.0)) as f32,
-            knob("MRIDGE", 0.3) as f32,
-            knob("ALPHA", 1.0) as f32,
-        );
+        let prior_rows = self.firmness * width as f32 + 2.0;
         vectorised(
             #[inline(always)]
             || {
@@ -151,8 +159,8 @@ impl MixtureSettings {
                 }
                 for i in 0..width {
                     let variance = &mut pooled[i * width + i];
-                    *variance = variance.max(0.0) * (1.0 + ridge * (width * self.components) as f32 / rows)
-                        + knob("MFLOOR", 0.003) as f32;
+                    *variance =
+                        variance.max(0.0) * (1.0 + RIDGE * (width * self.components) as f32 / rows) + LEAST_VARIANCE;
                 }
                 let (mut factors, mut spare, mut groups) = (Factors::default(), Vec::new(), Vec::new());
                 for (at, (sums, means)) in sums.iter().zip(means).enumerate() {
@@ -174,7 +182,7 @@ impl MixtureSettings {
                         #[inline(always)]
                         |i, j, entry| (precision[i * width + j], precision[j * width + i]) = (entry, entry),
                     );
-                    let shares = class_shares(&sums.counts, &class_rows, shape, prior_labels);
+                    let shares = class_shares(&sums.counts, &class_rows, shape, self.firmness);
                     let log_weight = (own_rows + 0.01).ln() - half_log + (self.is_used(at) - 1.0) * 1e9;
                     groups.push(Group {
                         log_weight,
@@ -184,7 +192,7 @@ impl MixtureSettings {
                         shares,
                     });
                 }
-                Mixture { groups, tails: knob("TAILS", 10.0) as f32 }
+                Mixture { groups, tails: TAILS }
             },
         )
     }

@@ -5,6 +5,7 @@ use missing_numeric::statistics;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::effort::Effort;
 use super::factors::Factors;
 use super::layout::Layout;
 use super::panel::{Guesses, Members, Panel, Request, Training};
@@ -80,7 +81,8 @@ impl AutoModel {
             with_known: purpose == Purpose::AllCells,
             stage: &stage,
         };
-        let training = Training { rows: &rows, is_target: &is_target, laws, beyond_linear };
+        let effort = beyond_linear.then(|| Effort { rows: rows.len(), columns: table.predictors().len() });
+        let training = Training { rows: &rows, is_target: &is_target, laws, effort };
         let fit_panel = |members: Members| {
             let run = run.unit("panel", members.columns[0]);
             let (panel, mut guesses) = Panel::fit(members, &training, request, &run)?;

@@ -9,21 +9,33 @@ use super::sheet::Sheet;
 
 pub const NEIGHBOURS: usize = 8;
 
+/// Keeps a donor that matches on two cells from seeming as near as one that matches on twenty.
+const OFFSET: f64 = 0.1;
+/// Unequal labels cost twice as much as quantities a deviation or more apart.
+const LABEL_COST: f64 = 2.0;
+
 /// The first rows of the training sheet, as donors.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NearbyRows {
     pub encoding: Encoding,
     pub donors: Donors<f32>,
+    /// By variable, whether its neighbours are worth the search.
+    pub serves: Vec<bool>,
 }
 
-/// For each wanted cell of a sheet, its donors as `(row, distance)`, nearest first.
+/// For the wanted cells of a sheet, their donors as `(row, distance)`, nearest first.
 pub struct Nearby {
-    rows: Vec<Vec<[(u32, f32); NEIGHBOURS]>>,
+    /// By variable, then by row; empty for a variable that was not searched.
+    found: Vec<Vec<[(u32, f32); NEIGHBOURS]>>,
 }
 
 impl Nearby {
+    pub fn serves(&self, variable: usize) -> bool {
+        !self.found[variable].is_empty()
+    }
+
     pub fn of(&self, row: usize, variable: usize) -> impl Iterator<Item = (usize, f32)> + Clone {
-        self.rows[row][variable]
+        self.found[variable][row]
             .iter()
             .take_while(|found| found.1.is_finite())
             .map(|&(donor, distance)| (donor as usize, distance))
@@ -37,45 +49,53 @@ fn comparable(code: &Code, cell: f64) -> f64 {
 impl NearbyRows {
     pub fn new(encoding: &Encoding, sheet: &Sheet, most: usize) -> Self {
         let cell = |row, variable: usize| comparable(&encoding.codes[variable], sheet.cell(row, variable));
-        Self { encoding: encoding.clone(), donors: Donors::new(sheet.rows().min(most), sheet.width, cell) }
+        Self {
+            encoding: encoding.clone(),
+            donors: Donors::new(sheet.rows().min(most), sheet.width, cell),
+            serves: sheet.targets.clone(),
+        }
     }
 
     pub fn is_sound(&self) -> bool {
-        self.donors.has_width(self.encoding.codes.len())
+        self.donors.has_width(self.encoding.codes.len()) && self.serves.len() == self.encoding.codes.len()
     }
 
-    /// The known cells of a row as probes.
+    /// The known cells of a row as probes. Capping each difference rewards rows that match
+    /// exactly on some cells, which is what the smooth learners cannot see.
     pub fn probes(&self, cells: &[f64]) -> Vec<Probe> {
-        let (label, absent, capped) = (knob("NLABEL", 2.0), knob("NABSENT", 0.0), knob("NCAP", 0.0));
         let probe = |(column, (code, &cell)): (usize, (&Code, &f64))| {
-            let (term, factor) = match code {
-                Code::Quantity(_) if capped > 0.0 => (Term::Capped, capped),
-                Code::Quantity(_) => (Term::Squared, 1.0),
-                Code::Labels(_) => (Term::Unequal, label),
+            let (term, weight) = if let Code::Quantity(_) = code {
+                (Term::Capped, knob("NCAP", 1.0))
+            } else {
+                (Term::Unequal, LABEL_COST)
             };
-            Probe { column, value: comparable(code, cell), term, weight: factor, absent }
+            Probe { column, value: comparable(code, cell), term, weight, absent: 0.0 }
         };
         self.encoding.codes.iter().zip(cells).enumerate().map(probe).filter(|probe| !probe.value.is_nan()).collect()
     }
 
-    pub fn search(&self, sheet: &Sheet, is_training: bool) -> Nearby {
-        let metric =
-            Metric { neighbours: NEIGHBOURS, offset: knob("NOFFSET", 0.1), per_shared_cell: true, tolerance: 0.0 };
-        let search = |row: usize| Search {
-            probes: self.probes(sheet.row(row)),
-            wanted: (0..sheet.width).filter(|&variable| sheet.wants(row, variable)).collect(),
-            skip: is_training.then_some(row),
+    /// Searches for the first `rows` rows of a sheet.
+    pub fn search(&self, sheet: &Sheet, rows: usize, is_training: bool) -> Nearby {
+        let metric = Metric { neighbours: NEIGHBOURS, offset: OFFSET, per_shared_cell: true, tolerance: 0.0 };
+        let search = |row: usize| {
+            let wanted: Vec<usize> =
+                (0..sheet.width).filter(|&variable| self.serves[variable] && sheet.wants(row, variable)).collect();
+            let probes = if wanted.is_empty() { Vec::new() } else { self.probes(sheet.row(row)) };
+            Search { probes, wanted, skip: is_training.then_some(row) }
+        };
+        const NONE: [(u32, f32); NEIGHBOURS] = [(0, f32::INFINITY); NEIGHBOURS];
+        let pack = |(&variable, list): (&usize, &Vec<Neighbour>)| {
+            let mut packed = NONE;
+            packed.iter_mut().zip(list).for_each(|(slot, found)| *slot = (found.donor as u32, found.distance as f32));
+            (variable, packed)
         };
         let keep = |_, search: &Search, lists: &[Vec<Neighbour>]| {
-            let mut row = vec![[(0, f32::INFINITY); NEIGHBOURS]; sheet.width];
-            for (&variable, list) in search.wanted.iter().zip(lists) {
-                row[variable]
-                    .iter_mut()
-                    .zip(list)
-                    .for_each(|(slot, found)| *slot = (found.donor as u32, found.distance as f32));
-            }
-            row
+            search.wanted.iter().zip(lists).map(pack).collect::<Vec<_>>()
         };
-        Nearby { rows: self.donors.search_each(sheet.rows(), metric, search, keep) }
+        let mut found: Vec<_> = self.serves.iter().map(|&serves| vec![NONE; if serves { rows } else { 0 }]).collect();
+        for (row, lists) in self.donors.search_each(rows, metric, search, keep).into_iter().enumerate() {
+            lists.into_iter().for_each(|(variable, list)| found[variable][row] = list);
+        }
+        Nearby { found }
     }
 }

@@ -52,7 +52,8 @@ pub struct Training<'a> {
     /// By table column, whether it needs a model.
     pub is_target: &'a [bool],
     pub laws: &'a [Law],
-    pub beyond_linear: bool,
+    /// `None` for the linear stage alone.
+    pub effort: Option<Effort>,
 }
 
 impl Members {
@@ -86,8 +87,7 @@ impl Panel {
             None => Code::Quantity(Scale::plain(&sheet.column(variable))),
         };
         let plain = Encoding { codes: (0..sheet.width).map(code).collect() };
-        let effort = if training.beyond_linear { Effort::full(&plain, sheet.rows()) } else { Effort::linear() };
-        let (witnesses, evidence) = Witnesses::fit(plain, &sheet, &effort, run);
+        let (witnesses, evidence) = Witnesses::fit(plain, &sheet, training.effort, run);
         request.stage.advance(variables.len() * sheet.rows())?;
         let fit_target = |&variable: &usize| {
             let (known, unknown): (Vec<usize>, Vec<usize>) =
@@ -95,7 +95,8 @@ impl Panel {
             let question =
                 Question { encoding: witnesses.plain(), sheet: &sheet, evidence: &evidence, variable, rows: &known };
             let hearing = Hearing { question, witnesses: &witnesses, table, table_rows, is_training: true };
-            let (target, held_out) = Target::fit(hearing, members.columns[variable], training.laws, run);
+            let (target, held_out) =
+                Target::fit(hearing, members.columns[variable], training.laws, training.effort, run);
             let mut guesses = guess(&target, Hearing { question: Question { rows: &unknown, ..question }, ..hearing });
             if request.with_known {
                 guesses.extend(hearing.asked_rows().into_iter().zip(held_out));

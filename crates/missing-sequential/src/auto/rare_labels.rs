@@ -4,7 +4,7 @@
 //! one label than between any two rows.
 
 use missing_numeric::encoding::Code;
-use missing_numeric::neighbours::{Metric, Neighbour, Search};
+use missing_numeric::neighbours::{Metric, Neighbour, Search, Term};
 use serde::{Deserialize, Serialize};
 
 use super::nearby::{NEIGHBOURS, NearbyRows};
@@ -56,7 +56,10 @@ impl RareLabels {
     pub fn vote(&self, nearby: &NearbyRows, question: Question<'_>, is_training: bool) -> Vec<Option<(f64, f64)>> {
         let search = |at: usize| {
             let mut probes = nearby.probes(question.sheet.row(question.rows[at]));
-            probes.iter_mut().for_each(|probe| (probe.weight, probe.absent) = self.weights[probe.column]);
+            for probe in &mut probes {
+                (probe.weight, probe.absent) = self.weights[probe.column];
+                probe.term = if probe.term == Term::Capped { Term::Squared } else { probe.term };
+            }
             probes.retain(|probe| probe.column != question.variable);
             Search { probes, wanted: vec![question.variable], skip: is_training.then_some(question.rows[at]) }
         };

@@ -5,13 +5,14 @@
 
 use missing_core::Run;
 use missing_numeric::encoding::{Code, Encoding};
-use missing_trees::{Boosted, Forest, Matrix, Outcome};
+use missing_trees::{Forest, Matrix, Outcome};
 use serde::{Deserialize, Serialize};
 
 use super::blend::{self, Candidate};
+use super::effort::Effort;
+use super::nearby::Nearby;
 use super::sheet::Sheet;
 use super::witnesses::{Evidence, Witnesses};
-use super::{effort, knob};
 
 /// With fewer known cells, trees only add noise.
 const FEWEST_ROWS_FOR_TREES: usize = 12;
@@ -50,9 +51,8 @@ enum Learner {
     /// It earned no weight.
     Dropped,
     Forest(Forest),
-    /// These learn what the first blend misses.
+    /// It learns what the first blend misses.
     ResidualForest(Forest),
-    Boosted(Boosted),
 }
 
 impl Question<'_> {
@@ -62,6 +62,10 @@ impl Question<'_> {
 
     pub fn outputs(&self) -> usize {
         outputs_of(self.code())
+    }
+
+    fn nearby(&self) -> Option<&Nearby> {
+        self.evidence.nearby.as_ref().filter(|nearby| nearby.serves(self.variable))
     }
 
     /// Each row's quantity in standard units, or its class.
@@ -106,7 +110,7 @@ impl Question<'_> {
         let groups = [&views[views.len() - 1..], mixtures];
         let mut hints: Vec<Vec<f32>> =
             groups.into_iter().filter(|group| self.outputs() == 1 && !group.is_empty()).map(deviations).collect();
-        if let Some(nearby) = &self.evidence.nearby {
+        if let Some(nearby) = self.nearby() {
             hints.push(
                 self.rows
                     .iter()
@@ -139,7 +143,7 @@ fn outputs_of(code: &Code) -> usize {
 
 impl Stack {
     /// Fits on rows that know the variable, and predicts each of them as if it were a gap.
-    pub fn fit(question: Question<'_>, donors: usize, run: &Run) -> (Self, Answer) {
+    pub fn fit(question: Question<'_>, donors: usize, effort: Option<Effort>, run: &Run) -> (Self, Answer) {
         let (outputs, cells, truth) = (question.outputs(), question.cells(), question.truth());
         let (mut candidates, hints) = (question.opinions(), question.hints());
         let only_linear = vec![0.0, 1.0];
@@ -150,36 +154,24 @@ impl Stack {
             learners: Vec::new(),
             weights: only_linear,
         };
-        if question.evidence.completed.is_empty() {
-            return (stack, Answer { outputs: candidates.swap_remove(1), hints });
-        }
+        let Some(effort) = effort else { return (stack, Answer { outputs: candidates.swap_remove(1), hints }) };
         stack.opinion_weights = blend::weights(&candidates, &truth, outputs);
         let opinion = blend::mix(&candidates, &stack.opinion_weights);
         stack.donors = vec![(0.0, 0.0); donors];
         for (at, &row) in question.rows.iter().enumerate().filter(|pair| *pair.1 < donors) {
             stack.donors[row] = (cells[at], if outputs == 1 { cells[at] - opinion[at] } else { 0.0 });
         }
-        candidates.extend(stack.neighbours(question, &opinion));
+        candidates.extend(neighbours(question, &stack.donors, &opinion));
         stack.first_weights = blend::weights(&candidates, &truth, outputs);
         if question.rows.len() >= FEWEST_ROWS_FOR_TREES {
             let first = blend::mix(&candidates, &stack.first_weights);
-            let matrix = features(question, &candidates, &opinion, &first, &hints);
-            for (learner, held_out) in fit_learners(&matrix, &cells, &first, outputs, run) {
+            let matrix = features(question, &candidates, &first, &hints);
+            for (learner, held_out) in fit_learners(&matrix, &cells, &first, outputs, effort, run) {
                 stack.learners.push(learner);
                 candidates.push(held_out);
             }
         }
         let (weights, outputs) = blend::weights_and_held_out(&candidates, &truth, outputs);
-        if knob("SHOW", 0.0) > 0.0 {
-            let errors: Vec<f32> = candidates
-                .iter()
-                .chain([&outputs])
-                .map(|c| {
-                    (c.iter().zip(&truth).map(|(a, b)| (a - b) * (a - b)).sum::<f32>() / cells.len() as f32).sqrt()
-                })
-                .collect();
-            eprintln!("{:2} {errors:.3?} {weights:.2?}", question.variable);
-        }
         for (learner, _) in
             stack.learners.iter_mut().zip(&weights[stack.first_weights.len()..]).filter(|pair| *pair.1 == 0.0)
         {
@@ -191,60 +183,31 @@ impl Stack {
     pub fn predict(&self, question: Question<'_>) -> Answer {
         let (mut candidates, hints) = (question.opinions(), question.hints());
         let opinion = blend::mix(&candidates, &self.opinion_weights);
-        candidates.extend(self.neighbours(question, &opinion));
+        candidates.extend(neighbours(question, &self.donors, &opinion));
         if self.learners.iter().any(|learner| !matches!(learner, Learner::Dropped)) {
             let first = blend::mix(&candidates, &self.first_weights);
-            let matrix = features(question, &candidates, &opinion, &first, &hints);
+            let matrix = features(question, &candidates, &first, &hints);
             let rows: Vec<u32> = (0..matrix.rows() as u32).collect();
             candidates.extend(self.learners.iter().map(|learner| match learner {
                 Learner::Dropped => Vec::new(),
                 Learner::Forest(forest) => forest.predict(&matrix, &rows),
                 Learner::ResidualForest(forest) => corrected(&first, forest.predict(&matrix, &rows)),
-                Learner::Boosted(boosted) => corrected(&first, boosted.predict(&matrix, &rows)),
             }));
         }
         Answer { outputs: blend::mix(&candidates, &self.weights), hints }
-    }
-
-    /// The donors' weighted mean or vote; for quantities also `opinion` plus what it missed them by.
-    fn neighbours(&self, question: Question<'_>, opinion: &[f32]) -> Vec<Candidate> {
-        let Some(nearby) = &question.evidence.nearby else { return Vec::new() };
-        let outputs = question.outputs();
-        let (mut direct, mut adjusted) = (opinion.to_vec(), opinion.to_vec());
-        let power = knob("NPOWER", 2.0) as i32;
-        for (at, &row) in question.rows.iter().enumerate() {
-            let found = nearby
-                .of(row, question.variable)
-                .map(|(donor, distance)| (self.donors[donor], distance.max(1e-6).powi(-power)));
-            let total: f32 = found.clone().map(|found| found.1).sum();
-            if total > 0.0 {
-                let direct = &mut direct[at * outputs..][..outputs];
-                direct.fill(0.0);
-                for ((cell, missed_by), weight) in found {
-                    if outputs == 1 {
-                        direct[0] += cell * weight / total;
-                        adjusted[at] += missed_by * weight / total;
-                    } else {
-                        direct[(cell as usize).min(outputs - 1)] += weight / total;
-                    }
-                }
-            }
-        }
-        if outputs == 1 { vec![direct, adjusted] } else { vec![direct] }
     }
 
     /// Whether a stack loaded from a file is whole, for this variable of these witnesses.
     pub fn is_sound(&self, witnesses: &Witnesses, variable: usize) -> bool {
         let (encoding, (views, mixtures)) = (witnesses.plain(), witnesses.counts());
         let outputs = outputs_of(&encoding.codes[variable]);
-        let donors = witnesses.nearby.as_ref().map(|nearby| nearby.donors.rows());
+        let donors = witnesses.donors_for(variable);
         let hints = usize::from(donors.is_some()) + if outputs == 1 { 1 + usize::from(mixtures > 0) } else { 0 };
-        let extras = if outputs == 1 { 4 } else { outputs };
+        let extras = if outputs == 1 { 3 } else { outputs };
         let width = encoding.width() - encoding.codes[variable].width() + extras + hints;
         let learner_fits = |learner: &Learner| match learner {
             Learner::Dropped => true,
             Learner::Forest(forest) | Learner::ResidualForest(forest) => forest.is_sound(width, outputs),
-            Learner::Boosted(boosted) => boosted.is_sound(width),
         };
         self.donors.len() == donors.unwrap_or(0)
             && (views > 1 || self.learners.is_empty())
@@ -252,29 +215,57 @@ impl Stack {
     }
 }
 
-/// The trees' features. `candidates` ends with the neighbours'.
-fn features(
-    question: Question<'_>,
-    candidates: &[Candidate],
-    opinion: &[f32],
-    first: &[f32],
-    hints: &[Vec<f32>],
-) -> Matrix {
-    let mut extras = vec![first];
-    let differences: Vec<Candidate>;
-    if question.outputs() == 1 {
-        let less_first =
-            |candidate: &Candidate| candidate.iter().zip(first).map(|(own, first)| own - knob_diff() * first).collect();
-        differences = [&candidates[question.evidence.views], &candidates[candidates.len() - 2]].map(less_first).into();
-        extras.extend([opinion, &differences[0], &differences[1]]);
+/// The donors' mean or vote, by inverse squared distance; for quantities also `opinion` plus what
+/// it missed the donors by. A row without donors keeps `opinion`.
+fn neighbours(question: Question<'_>, donors: &[(f32, f32)], opinion: &[f32]) -> Vec<Candidate> {
+    let Some(nearby) = question.nearby() else { return Vec::new() };
+    let outputs = question.outputs();
+    let (mut direct, mut adjusted) = (opinion.to_vec(), opinion.to_vec());
+    for (at, &row) in question.rows.iter().enumerate() {
+        let found =
+            nearby.of(row, question.variable).map(|(donor, distance)| (donors[donor], distance.max(1e-6).powi(-2)));
+        let total: f32 = found.clone().map(|found| found.1).sum();
+        if total > 0.0 {
+            let direct = &mut direct[at * outputs..][..outputs];
+            direct.fill(0.0);
+            for ((cell, missed_by), weight) in found {
+                if outputs == 1 {
+                    direct[0] += cell * weight / total;
+                    adjusted[at] += missed_by * weight / total;
+                } else {
+                    direct[(cell as usize).min(outputs - 1)] += weight / total;
+                }
+            }
+        }
     }
-    extras.extend(hints.iter().map(Vec::as_slice));
-    question.features(&extras)
+    if outputs == 1 { vec![direct, adjusted] } else { vec![direct] }
 }
 
-fn knob_diff() -> f32 {
-    static DIFF: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
-    *DIFF.get_or_init(|| knob("DIFF", 1.0) as f32)
+/// The share of the blended opinions' squared error that is left once neighbours join the blend.
+pub fn share_left_by_neighbours(trial: Question<'_>, donors: usize) -> f64 {
+    let (truth, mut candidates) = (trial.truth(), trial.opinions());
+    let blended =
+        |candidates: &[Candidate]| blend::mix(candidates, &blend::weights(candidates, &truth, trial.outputs()));
+    let squares =
+        |blend: &[f32]| blend.iter().zip(&truth).map(|(guess, truth)| f64::from(guess - truth).powi(2)).sum::<f64>();
+    let opinion = blended(&candidates);
+    let donor_rows: Vec<usize> = (0..donors).collect();
+    let donors: Vec<(f32, f32)> =
+        Question { rows: &donor_rows, ..trial }.cells().into_iter().map(|cell| (cell, 0.0)).collect();
+    candidates.extend(neighbours(trial, &donors, &opinion));
+    squares(&blended(&candidates)) / squares(&opinion)
+}
+
+/// The trees' features: beside the row, the first blend, and how far the last view and the
+/// neighbours (or the last mixture) are from it.
+fn features(question: Question<'_>, candidates: &[Candidate], first: &[f32], hints: &[Vec<f32>]) -> Matrix {
+    let less_first =
+        |at: usize| candidates[at].iter().zip(first).map(|(own, first)| own - first).collect::<Candidate>();
+    let local = candidates.len() - if question.nearby().is_some() { 2 } else { 1 };
+    let differences =
+        if question.outputs() == 1 { vec![less_first(question.evidence.views), less_first(local)] } else { Vec::new() };
+    question
+        .features(&std::iter::once(first).chain(differences.iter().chain(hints).map(Vec::as_slice)).collect::<Vec<_>>())
 }
 
 fn corrected(first: &[f32], mut corrections: Vec<f32>) -> Candidate {
@@ -283,36 +274,25 @@ fn corrected(first: &[f32], mut corrections: Vec<f32>) -> Candidate {
 }
 
 /// Each learner with its predictions for rows that it did not see.
-fn fit_learners(matrix: &Matrix, cells: &[f32], first: &[f32], outputs: usize, run: &Run) -> Vec<(Learner, Candidate)> {
+fn fit_learners(
+    matrix: &Matrix,
+    cells: &[f32],
+    first: &[f32],
+    outputs: usize,
+    effort: Effort,
+    run: &Run,
+) -> Vec<(Learner, Candidate)> {
     let rows: Vec<u32> = (0..cells.len() as u32).collect();
-    if outputs > 1 {
-        let labels: Vec<u32> = cells.iter().map(|&class| class as u32).collect();
-        let grown = effort::forest(rows.len(), false, true).grow(
-            matrix,
-            &rows,
-            Outcome::Class { labels: &labels, classes: outputs },
-            run,
-        );
-        return vec![(Learner::Forest(grown.forest), grown.out_of_bag)];
-    }
-    let residuals: Vec<f32> = cells.iter().zip(first).map(|(cell, first)| cell - first).collect();
-    let mut learners = Vec::new();
-    if knob("TREES", 1.0) > 0.0 {
-        let grown = effort::forest(rows.len(), false, false).grow(matrix, &rows, Outcome::Quantity(cells), run);
-        learners.push((Learner::Forest(grown.forest), grown.out_of_bag));
-    }
-    if knob("RTREES", 1.0) > 0.0 {
-        let grown = effort::forest(rows.len(), true, false).grow(
-            matrix,
-            &rows,
-            Outcome::Quantity(&residuals),
-            &run.unit("residual", 0),
-        );
+    let labels: Vec<u32> = cells.iter().map(|&class| class as u32).collect();
+    let outcome =
+        if outputs > 1 { Outcome::Class { labels: &labels, classes: outputs } } else { Outcome::Quantity(cells) };
+    let direct = effort.direct_forest(outputs > 1).map(|settings| settings.grow(matrix, &rows, outcome, run));
+    let mut learners = Vec::from_iter(direct.map(|grown| (Learner::Forest(grown.forest), grown.out_of_bag)));
+    if outputs == 1 {
+        let residuals: Vec<f32> = cells.iter().zip(first).map(|(cell, first)| cell - first).collect();
+        let grown =
+            effort.residual_forest().grow(matrix, &rows, Outcome::Quantity(&residuals), &run.unit("residual", 0));
         learners.push((Learner::ResidualForest(grown.forest), corrected(first, grown.out_of_bag)));
-    }
-    if knob("BROUNDS", 1.0) > 0.0 {
-        let (boosted, held_out) = effort::boosting().fit(matrix, &rows, &residuals, run);
-        learners.push((Learner::Boosted(boosted), corrected(first, held_out)));
     }
     learners
 }

@@ -6,6 +6,7 @@ use missing_numeric::encoding::Code;
 use missing_numeric::{scores, statistics};
 use serde::{Deserialize, Serialize};
 
+use super::effort::Effort;
 use super::label::LabelFinish;
 use super::level_effects::LevelEffects;
 use super::quantity::{Cells, QuantityFinish};
@@ -70,10 +71,16 @@ enum Finish {
 
 impl Target {
     /// Fits on the rows that know the column, and guesses each of them as if it were a gap.
-    pub fn fit(known: Hearing<'_>, column: usize, laws: &[Law], run: &Run) -> (Self, Vec<Guess>) {
+    pub fn fit(
+        known: Hearing<'_>,
+        column: usize,
+        laws: &[Law],
+        effort: Option<Effort>,
+        run: &Run,
+    ) -> (Self, Vec<Guess>) {
         let (question, witnesses, cells) = (known.question, known.witnesses, known.table.column(column));
-        let donors = witnesses.nearby.as_ref().map_or(0, |nearby| nearby.donors.rows());
-        let (stack, mut answer) = Stack::fit(question, donors, &run.unit("column", column));
+        let donors = witnesses.donors_for(question.variable).unwrap_or(0);
+        let (stack, mut answer) = Stack::fit(question, donors, effort, &run.unit("column", column));
         let effects = LevelEffects::fit_all(question, &mut answer.outputs);
         let rows = known.asked_rows();
         let finish = match question.code() {

@@ -7,14 +7,23 @@ use missing_numeric::simd::vectorised;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::effort::Effort;
+use super::effort::{Effort, MOST_DONORS};
 use super::knob;
 use super::linear_view::{Completed, LinearView};
 use super::mixture::{Mixture, Points, RowFit, Shape};
+use super::mixture_fit::MixtureSettings;
 use super::nearby::{Nearby, NearbyRows};
 use super::sheet::{Opinions, ROWS_A_TASK, Sheet, on_plain_scale};
+use super::stack::{Question, share_left_by_neighbours};
 
 const FOLDS: usize = 10;
+/// The degrees of freedom of the tamed view. Indicators of labels would look like outliers to it.
+const TAILS: f64 = 10.0;
+/// The search for neighbours is quadratic. Past this many rows, a variable gets it only if on
+/// `TRIAL_ROWS` rows it leaves no more than `TRIAL_SHARE` of the other witnesses' squared error.
+const MOST_ROWS_UNTRIED: usize = 3000;
+const TRIAL_ROWS: usize = 1000;
+const TRIAL_SHARE: f64 = 0.9;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Witnesses {
@@ -37,47 +46,57 @@ pub struct Evidence {
 
 impl Witnesses {
     /// Fits on a sheet whose rows are in random order. No row's evidence has seen that row.
-    pub fn fit(plain: Encoding, sheet: &Sheet, effort: &Effort, run: &Run) -> (Self, Evidence) {
-        let folds = (knob("FOLDS", FOLDS as f64) as usize).min(sheet.rows());
-        let mut scales = vec![(plain, None)];
-        if effort.beyond_linear {
-            let tame = |(variable, code): (usize, &Code)| match code {
-                Code::Quantity(_) => Code::Quantity(Scale::tamed(&sheet.column(variable))),
-                Code::Labels(_) => code.clone(),
-            };
-            let has_labels = scales[0].0.codes.iter().any(|code| matches!(code, Code::Labels(_)));
-            let tails = Some(knob(if has_labels { "LTAILSL" } else { "LTAILS" }, if has_labels { 0.0 } else { 10.0 }))
-                .filter(|tails| *tails > 0.0);
-            scales.push((Encoding { codes: scales[0].0.codes.par_iter().enumerate().map(tame).collect() }, tails));
-        }
-        let points: Vec<Points> =
-            scales.iter().filter(|_| effort.beyond_linear).map(|scale| Points::new(&scale.0, &sheet.cells)).collect();
-        let fit_mixture = |(at, settings): (usize, &super::mixture_fit::MixtureSettings)| {
-            let view = if knob("MVIEW", 2.0) == 2.0 { 1 - at % 2 } else { knob("MVIEW", 2.0) as usize };
-            let (whole, by_fold) = settings.fit(&points[view], folds, &mut run.stream("mixture", at));
+    /// Without `effort`, the one plain view is all.
+    pub fn fit(plain: Encoding, sheet: &Sheet, effort: Option<Effort>, run: &Run) -> (Self, Evidence) {
+        let folds = FOLDS.min(sheet.rows());
+        let settings = effort.map_or_else(Vec::new, |effort| effort.mixtures(&plain));
+        let tamed = effort.map(|_| tamed(&plain, sheet));
+        let scales: Vec<(Encoding, Option<f64>)> = std::iter::once((plain, None)).chain(tamed).collect();
+        let fit_view =
+            |(encoding, tails): &(Encoding, Option<f64>)| LinearView::fit(encoding.clone(), sheet, folds, *tails);
+        let fit_mixture = |(at, settings): (usize, &MixtureSettings)| {
+            let view = 1 - at % 2;
+            let (whole, by_fold) =
+                settings.fit(&Points::new(&scales[view].0, &sheet.cells), folds, &mut run.stream("mixture", at));
             ((view, whole), by_fold)
         };
         let ((views, view_folds), (mixtures, mixture_folds)): ((Vec<_>, Vec<_>), (Vec<_>, Vec<_>)) = rayon::join(
-            || scales.into_par_iter().map(|(encoding, tails)| LinearView::fit(encoding, sheet, folds, tails)).unzip(),
-            || effort.mixtures.par_iter().enumerate().map(fit_mixture).unzip(),
+            || scales.par_iter().map(fit_view).unzip(),
+            || settings.par_iter().enumerate().map(fit_mixture).unzip(),
         );
-        let nearby = views
-            .get(knob("NVIEW", 1.0) as usize)
-            .filter(|_| effort.donors > 0)
-            .map(|view| NearbyRows::new(&view.encoding, sheet, effort.donors));
-        let witnesses = Self { views, mixtures, nearby };
-        let evidence = witnesses.hear(sheet, |view| &view_folds[view], |mixture| &mixture_folds[mixture], true);
+        let mut witnesses = Self { views, mixtures, nearby: None };
+        let mut evidence = witnesses.hear(sheet, |view| &view_folds[view], |mixture| &mixture_folds[mixture]);
+        if effort.is_some() {
+            witnesses.nearby = witnesses.useful_donors(sheet, &mut evidence);
+            evidence.nearby = witnesses.nearby.as_ref().map(|nearby| nearby.search(sheet, sheet.rows(), true));
+        }
         (witnesses, evidence)
+    }
+
+    fn useful_donors(&self, sheet: &Sheet, evidence: &mut Evidence) -> Option<NearbyRows> {
+        let mut nearby = NearbyRows::new(&self.views[self.views.len() - 1].encoding, sheet, MOST_DONORS);
+        if sheet.rows() > knob("UNTRIED", MOST_ROWS_UNTRIED as f64) as usize {
+            evidence.nearby = Some(nearby.search(sheet, TRIAL_ROWS, true));
+            for variable in (0..sheet.width).filter(|&variable| sheet.targets[variable]) {
+                let rows: Vec<usize> = (0..TRIAL_ROWS).filter(|&row| !sheet.cell(row, variable).is_nan()).collect();
+                let trial = Question { encoding: self.plain(), sheet, evidence, variable, rows: &rows };
+                nearby.serves[variable] =
+                    share_left_by_neighbours(trial, nearby.donors.rows()) <= knob("TSHARE", TRIAL_SHARE);
+            }
+        }
+        let has_rare_labels =
+            self.plain().codes.iter().any(|code| matches!(code, Code::Labels(classes) if classes.has_rare()));
+        (has_rare_labels || nearby.serves.contains(&true)).then_some(nearby)
     }
 
     /// The evidence on rows that the witnesses were not fitted on.
     pub fn testify(&self, sheet: &Sheet) -> Evidence {
-        self.hear(
+        let evidence = self.hear(
             sheet,
             |view| std::slice::from_ref(&self.views[view].model),
             |at| std::slice::from_ref(&self.mixtures[at].1),
-            false,
-        )
+        );
+        Evidence { nearby: self.nearby.as_ref().map(|nearby| nearby.search(sheet, sheet.rows(), false)), ..evidence }
     }
 
     fn hear<'a>(
@@ -85,7 +104,6 @@ impl Witnesses {
         sheet: &Sheet,
         gaussians: impl Fn(usize) -> &'a [Gaussian],
         mixtures: impl Fn(usize) -> &'a [Mixture],
-        is_training: bool,
     ) -> Evidence {
         let mut evidence =
             Evidence { opinions: Vec::new(), views: self.views.len(), completed: Vec::new(), nearby: None };
@@ -97,7 +115,7 @@ impl Witnesses {
         for (at, (view, _)) in self.mixtures.iter().enumerate() {
             evidence.opinions.push(self.mixture_opinions(mixtures(at), &self.views[*view].encoding, sheet));
         }
-        evidence.nearby = self.nearby.as_ref().map(|nearby| nearby.search(sheet, is_training));
+
         evidence
     }
 
@@ -151,6 +169,11 @@ impl Witnesses {
         entry(a, b) / (entry(a, a) * entry(b, b)).sqrt()
     }
 
+    /// The number of donors, if the variable's neighbours are sought.
+    pub fn donors_for(&self, variable: usize) -> Option<usize> {
+        self.nearby.as_ref().filter(|nearby| nearby.serves[variable]).map(|nearby| nearby.donors.rows())
+    }
+
     /// How many views and mixtures there are.
     pub fn counts(&self) -> (usize, usize) {
         (self.views.len(), self.mixtures.len())
@@ -172,4 +195,14 @@ impl Witnesses {
             && self.mixtures.iter().all(mixture_fits)
             && self.nearby.as_ref().is_none_or(|nearby| encodes(&nearby.encoding) && nearby.is_sound())
     }
+}
+
+/// The encoding on tamed scales, and the tails of its Gaussian model.
+fn tamed(plain: &Encoding, sheet: &Sheet) -> (Encoding, Option<f64>) {
+    let tame = |(variable, code): (usize, &Code)| match code {
+        Code::Quantity(_) => Code::Quantity(Scale::tamed(&sheet.column(variable))),
+        Code::Labels(_) => code.clone(),
+    };
+    let has_labels = plain.codes.iter().any(|code| matches!(code, Code::Labels(_)));
+    (Encoding { codes: plain.codes.par_iter().enumerate().map(tame).collect() }, (!has_labels).then_some(TAILS))
 }
