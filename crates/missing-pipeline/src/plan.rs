@@ -17,6 +17,8 @@ use crate::{Method, MethodModel, SavedImputer};
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub(crate) method: Method,
+    /// Whether the user asked for that method, rather than naming none.
+    pub(crate) is_chosen: bool,
     pub(crate) columns: Vec<ColumnPlan>,
 }
 
@@ -55,7 +57,7 @@ struct Step<T> {
 
 impl From<Method> for Plan {
     fn from(method: Method) -> Self {
-        Self { method, columns: Vec::new() }
+        Self { method, is_chosen: true, columns: Vec::new() }
     }
 }
 
@@ -65,9 +67,9 @@ impl Plan {
         &self.method
     }
 
-    /// Whether any column has a method of its own.
-    pub fn has_column_methods(&self) -> bool {
-        self.columns.iter().any(|column| column.method.is_some())
+    /// The plan with `method` for the columns without their own, unless one was chosen for them.
+    pub fn or_method(self, method: Method) -> Self {
+        if self.is_chosen { self } else { Self { method, ..self } }
     }
 
     /// The options to read a table with: the user's, with the plan's bounds and rounding beneath.

@@ -64,6 +64,7 @@ impl Plan {
 
 fn read_plan(settings: &Map<String, Value>, chosen: Option<Method>) -> Result<Plan, Fault> {
     let names_method = settings.keys().find(|key| *key != "columns");
+    let is_chosen = chosen.is_some() || names_method.is_some();
     let method = match (chosen, names_method) {
         (Some(chosen), None) => chosen,
         (None, _) => read_method(settings, &PLAN_KEYS)?,
@@ -82,7 +83,7 @@ fn read_plan(settings: &Map<String, Value>, chosen: Option<Method>) -> Result<Pl
             return Err(Fault::at("columns")(Error::parameter("columns", "tables such as [columns.age]", other)));
         }
     };
-    Ok(Plan { method, columns })
+    Ok(Plan { method, is_chosen, columns })
 }
 
 fn read_column(name: &str, settings: &Value) -> Result<ColumnPlan, Fault> {

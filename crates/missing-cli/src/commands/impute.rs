@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail};
 use missing_core::{Bounds, Imputer, Run, TableOptions, merge_notes};
 use missing_io::Source;
-use missing_pipeline::{DEFAULT_METHOD, Plan, SavedImputer, SavedModel, parse_bounds};
+use missing_pipeline::{DEFAULT_DRAW_METHOD, DEFAULT_METHOD, Plan, SavedImputer, SavedModel, parse_bounds};
 
 use crate::Status;
 use crate::context::Context;
+use crate::copies::CopiesArgs;
 use crate::files::naming;
 use crate::filling::{FillOutput, Written};
 use crate::method_args::MethodArgs;
@@ -17,6 +18,8 @@ use crate::text::{parse_size, size_text};
 
 const COLUMNS: &str = "Roles of columns";
 const FILLS: &str = "The fills";
+/// The sample takes one part in this many of the budget, since fitting needs the rest.
+const ROOM_FOR_FITTING: u64 = 4;
 /// A plan has a few lines for each column.
 const LARGEST_PLAN: u64 = 10_000_000;
 
@@ -70,13 +73,18 @@ pub struct Args {
     /// Let columns of whole numbers take fractions
     #[arg(long, help_heading = FILLS)]
     no_round: bool,
+    #[command(flatten)]
+    copies: CopiesArgs,
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
+    args.check_files(cx)?;
     let plan = args.plan()?;
     let options = plan.table_options(args.table_options(cx))?;
     let run = cx.run().with_confidence(args.confidence)?;
-    args.check_files(cx)?;
+    if let Some(count) = args.copies.copies {
+        return args.copies.write(count, &plan, &cx.read(&args.file, &options)?, &args.output, &run, cx);
+    }
 
     let needed = missing_io::memory_needed(&Source::new(&args.file), &cx.read_options())?;
     let (mut written, model) = match needed.filter(|&needed| needed > args.memory) {
@@ -99,9 +107,12 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
 
 impl Args {
     fn plan(&self) -> Result<Plan> {
-        let Some(path) = &self.plan else { return Ok(self.method.method_or(DEFAULT_METHOD)?.into()) };
-        let chosen = self.method.chosen()?;
-        read_plan(path).and_then(|text| Ok(Plan::from_toml(&text, chosen)?)).with_context(|| path.display().to_string())
+        let default = if self.copies.copies.is_some() { DEFAULT_DRAW_METHOD } else { DEFAULT_METHOD };
+        let method = self.method.method_or(default)?;
+        let Some(path) = &self.plan else { return Ok(method.into()) };
+        let chosen = self.method.is_chosen().then(|| method.clone());
+        let plan = read_plan(path).and_then(|text| Ok(Plan::from_toml(&text, chosen)?));
+        Ok(plan.with_context(|| path.display().to_string())?.or_method(method))
     }
 
     fn table_options(&self, cx: &Context) -> TableOptions {
@@ -146,8 +157,8 @@ impl Args {
         cx: &Context,
     ) -> Result<(Written, Option<SavedImputer>)> {
         let source = Source::new(&self.file);
-        let sample =
-            missing_io::read_sample(&source, &cx.read_options(), options, self.memory, run).map_err(naming(&source))?;
+        let sample = missing_io::read_sample(&source, &cx.read_options(), options, self.memory / ROOM_FOR_FITTING, run)
+            .map_err(naming(&source))?;
         let (model, seen) = (plan.learn(&sample, run)?, sample.schema());
         let of_the_file = sample.notes().iter().filter(|note| note.cells == 0).cloned().collect();
         drop(sample);

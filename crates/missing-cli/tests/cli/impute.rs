@@ -102,7 +102,7 @@ fn a_name_may_hold_a_comma() {
 #[test]
 fn a_plan_gives_columns_their_own_method() {
     let dir = Workdir::new();
-    dir.write("in.csv", "a,b\n1,1\n2,2\n9,9\n,\n");
+    dir.write("in.csv", "a,b\n1,1\n2,2\n9,9\nNA,NA\n");
     dir.write("plan.toml", "[columns.b]\nmethod = \"median\"\n");
     assert!(dir.ok("impute in.csv --plan plan.toml -m mean").stdout.ends_with("\n4,2\n"));
     dir.write("plan.toml", "[columns.b]\nmethod = \"medain\"\n");
@@ -134,7 +134,6 @@ fn golden_refusals() {
     let dir = Workdir::new();
     let calls = [
         "--columns body_mas_g",
-        "--method maen",
         "--method mean --neighbors 3",
         "--method mean --order year",
         "--method constant",
@@ -147,6 +146,15 @@ fn golden_refusals() {
     ];
     let refusal = |options| format!("{options}\n{}", dir.fails(&format!("impute fixtures/penguins.csv {options}")));
     insta::assert_snapshot!(calls.map(refusal).join("\n"));
+}
+
+#[test]
+fn short_and_long_help_open_with_an_example() {
+    let dir = Workdir::new();
+    for command in ["impute -h", "impute --help", "apply -h", "drop -h", "expand -h"] {
+        assert!(dir.ok(command).stdout.lines().nth(3).unwrap().starts_with("  missing "), "{command}");
+    }
+    assert!(dir.fails("impute in.csv --method maen").contains("a similar value exists: 'mean'"));
 }
 
 #[test]

@@ -22,30 +22,33 @@ fn checked(cases: &[(&str, &str)]) -> String {
 
 #[test]
 fn golden_most_common_value() {
-    insta::assert_snapshot!(checked(&[
+    let reports = checked(&[
         ("flu.csv -m mode --target flu", "yes high yes high yes"),
         ("flu.csv -m mode --class flu", "yes normal no high yes"),
         ("flu-numeric.csv -m mode --target flu", "yes 37.5 yes 37.5 yes"),
         ("flu-numeric.csv -m mode --class flu", "yes 37.6 no 37.5 yes"),
-    ]));
+    ]);
+    insta::assert_snapshot!(reports);
 }
 
 #[test]
 fn golden_mean() {
-    insta::assert_snapshot!(checked(&[
+    let reports = checked(&[
         ("flu-numeric.csv -m mean --target flu", "yes 37.3833 yes 37.3833 yes"),
         ("flu-numeric.csv -m mean --class flu", "yes 36.8333 no 37.9333 yes"),
-    ]));
+    ]);
+    insta::assert_snapshot!(reports);
 }
 
 #[test]
 fn golden_closest_fit() {
-    insta::assert_snapshot!(checked(&[
+    let reports = checked(&[
         ("flu.csv -m closest-fit --target flu", "no high yes very_high yes"),
         ("flu.csv -m closest-fit --class flu", "yes normal no very_high yes"),
         ("flu-numeric.csv -m closest-fit --target flu", "yes 37.5 yes 39.1 yes"),
         ("flu-numeric.csv -m closest-fit --class flu", "yes 36.2 no 39.1 yes"),
-    ]));
+    ]);
+    insta::assert_snapshot!(reports);
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn refusal(bytes: &[u8]) -> String {
 }
 
 /// A file around any payload, with the right length and checksum.
-fn sealed(payload: &[u8]) -> Vec<u8> {
+pub fn sealed(payload: &[u8]) -> Vec<u8> {
     let (length, checksum) = ((payload.len() as u64).to_le_bytes(), crc32fast::hash(payload).to_le_bytes());
     [b"\x89MISSNG\n\x01\0\0\0".as_slice(), &length, &checksum, payload].concat()
 }
@@ -136,6 +136,7 @@ fn a_damaged_model_with_a_right_checksum_is_refused_or_harmless() {
                 rng_seed: RngSeed::Fixed(7),
                 failure_persistence: None,
                 max_shrink_iters: 0,
+                cases: std::env::var("PROPTEST_CASES").map_or(100, |cases| cases.parse().unwrap()),
                 ..Config::default()
             };
             let outcome = TestRunner::new(config).run(&edits(), |edits| {

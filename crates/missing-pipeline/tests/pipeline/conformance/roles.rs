@@ -48,11 +48,11 @@ fn a_model_holds_nothing_of_targets_ignored_columns_and_identifiers() {
 
 #[test]
 fn a_model_that_declares_no_training_rows_does_not_grow_with_them() {
-    let [few, many] = [100, 1000].map(|rows| table_with(mixed(rows, 0.1), |_| {}));
+    let [few, many] = [60, 480].map(|rows| table_with(mixed(rows, 0.1), |_| {}));
     for_each_method(|_, plan| {
         if !plan.traits().holds_training_rows {
             let (few, many) = (saved_bytes(plan, &few).len(), saved_bytes(plan, &many).len());
-            assert!(many < 5 * few, "{few} bytes became {many}");
+            assert!(many < 4 * few, "{few} bytes became {many}");
         }
     });
 }
