@@ -128,11 +128,10 @@ impl<'a> Hints<'a> {
 /// All rows of a text file, or of a sheet with its name.
 pub(crate) fn whole_text(input: Input, hints: Hints) -> Result<(Passage, Option<String>)> {
     if !input.format.is_workbook() {
-        let size = input.size;
-        return Ok((TextReader::open(input, hints)?.rest(size)?, None));
+        return Ok((TextReader::open(input, hints)?.whole()?, None));
     }
     let sheet = sheet::read(input, hints.options)?;
-    let mut passage = TextReader::of_sheet(sheet.text, sheet.place, hints)?.rest(None)?;
+    let mut passage = TextReader::of_sheet(sheet.text, sheet.place, hints)?.whole()?;
     passage.notes.splice(0..0, Vec::<Note>::from_iter(sheet.note));
     Ok((passage, Some(sheet.name)))
 }

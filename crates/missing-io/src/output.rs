@@ -76,8 +76,6 @@ impl Draft {
 pub(crate) struct Output {
     pub name: String,
     sink: Sink,
-    /// The first failure of the system, which a format's writer may wrap beyond recognition.
-    failure: Option<io::ErrorKind>,
 }
 
 enum Sink {
@@ -87,7 +85,7 @@ enum Sink {
 
 impl Output {
     pub fn stdout() -> Self {
-        Self { name: "standard output".into(), sink: Sink::Direct(Box::new(io::stdout())), failure: None }
+        Self { name: "standard output".into(), sink: Sink::Direct(Box::new(io::stdout())) }
     }
 
     pub fn create(path: &Path) -> Result<Self> {
@@ -97,7 +95,7 @@ impl Output {
             None => OpenOptions::new().append(true).open(path).map(|file| Sink::Direct(Box::new(file))),
         };
         let sink = sink.map_err(Error::writing(&name))?;
-        Ok(Self { name, sink, failure: None })
+        Ok(Self { name, sink })
     }
 
     /// Checks that the path can be written. A pipe is not opened, since closing would end it.
@@ -118,9 +116,12 @@ impl Output {
         self.write_all(bytes).map_err(Error::writing(&self.name))
     }
 
-    /// The error for a failure that a format's writer reports.
+    /// The error for a failure that a format's writer reports. Of a failure of the system, such a
+    /// writer keeps only the text.
     pub fn failed(&self, error: impl ToString) -> Error {
-        Error::writing(&self.name)(self.failure.map_or_else(|| io::Error::other(error.to_string()), io::Error::from))
+        let message = error.to_string();
+        let code = message.rsplit_once("(os error ").and_then(|(_, code)| code.split(')').next()?.parse().ok());
+        Error::writing(&self.name)(code.map_or_else(|| io::Error::other(message), io::Error::from_raw_os_error))
     }
 
     pub fn finish(self) -> Result<Staged> {
@@ -142,7 +143,7 @@ impl Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer().write(bytes).inspect_err(|error| self.failure = self.failure.or(Some(error.kind())))
+        self.writer().write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -68,7 +68,8 @@ pub(crate) struct Input {
     pub size: Option<u64>,
     pub opening: Vec<u8>,
     pub reader: Box<dyn Read + Send>,
-    regular_file: Option<PathBuf>,
+    /// The path, if the content can be read again and at any place.
+    pub regular_file: Option<PathBuf>,
 }
 
 impl Input {

@@ -34,8 +34,10 @@ fn score(text: &str, delimiter: u8, usual: u8) -> Option<(bool, usize, usize)> {
     // A ragged file is still to be reported by its own separator, but a lone name may hold any.
     let is_ragged = first_split == 0 && (delimiter == usual || widths.iter().filter(|&&width| width > 1).count() > 1);
     // The wrong separator cuts quoted fields apart.
-    let has_stray_quotes =
-        lines.iter().flat_map(|line| &line.fields).any(|field| field.0.ends_with('"') && !field.is_quoted());
+    let has_stray_quotes = lines
+        .iter()
+        .flat_map(|line| &line.fields)
+        .any(|field| field.0.ends_with('"') && (!field.is_quoted() || field.0.matches('"').count() % 2 == 1));
     (is_regular || is_ragged).then_some((
         is_regular && !has_stray_quotes,
         agreeing,

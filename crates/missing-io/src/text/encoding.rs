@@ -1,9 +1,13 @@
 //! Bytes to text and back.
 
 use std::borrow::Cow;
-use std::io::Read;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::PathBuf;
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use rayon::prelude::*;
 
 use super::scan::count_lines;
 use crate::limits::{self, MOST_ROW_BYTES};
@@ -11,6 +15,7 @@ use crate::source::Input;
 use crate::{Error, ReadOptions, Result};
 
 const STEP_BYTES: usize = 128 << 10;
+const PARALLEL_STEP_BYTES: usize = 4 << 20;
 
 /// How a file's text is stored.
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +51,7 @@ pub struct TextStream {
     pub bytes_read: u64,
     pub is_done: bool,
     reader: Box<dyn Read + Send>,
+    regular_file: Option<PathBuf>,
     decoder: Decoder,
     open_line_bytes: usize,
 }
@@ -83,9 +89,25 @@ impl TextStream {
             bytes_read: 0,
             is_done: false,
             reader: input.reader,
+            regular_file: input.regular_file,
             decoder,
             open_line_bytes: 0,
         })
+    }
+
+    /// All of a UTF-8 file, which needs no decoding and can be read by all threads at once.
+    /// If it is `None`, [`fill`](Self::fill) reads on and names any fault.
+    pub fn whole_file(&mut self) -> Option<String> {
+        let path = self.regular_file.as_ref().filter(|_| !self.is_done && self.charset.encoding == UTF_8)?;
+        let start = if self.charset.has_mark { '\u{feff}'.len_utf8() } else { 0 };
+        let size = usize::try_from(path.metadata().ok()?.len()).ok()?.checked_sub(start)?;
+        let mut bytes = vec![0; size];
+        bytes.par_chunks_mut(PARALLEL_STEP_BYTES).enumerate().try_for_each(|(at, part)| {
+            let mut file = File::open(path).ok()?;
+            file.seek(SeekFrom::Start((start + at * PARALLEL_STEP_BYTES) as u64)).ok()?;
+            file.read_exact(part).ok()
+        })?;
+        String::from_utf8(bytes).ok().inspect(|_| self.is_done = true)
     }
 
     /// Appends to `text`, which starts on `first_line`, until it is `length` long or all is read.

@@ -130,7 +130,9 @@ fn heads_table(line: &Line, above: &[&Line], below: &[Line], after_blank: bool, 
             && !above.iter().any(could_be_header)
             && !is_data(line, below);
     }
-    let is_groups = |title: &&Line| is_narrower(title) || has_repeats(title);
+    let is_groups = |title: &&Line| {
+        is_narrower(title) || title.cells.windows(2).any(|pair| pair[0] == pair[1] && !pair[0].is_empty())
+    };
     names_values && names >= most_in_a_row && above.iter().all(is_groups) && !above.iter().any(could_be_header)
 }
 

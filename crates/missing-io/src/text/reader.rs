@@ -13,7 +13,7 @@ use super::records::{Fault, Place, Records, scan_rows};
 use super::scan::{Unclosed, count_lines, line_end};
 use crate::error::excerpt;
 use crate::source::Input;
-use crate::{Format, Header, Result};
+use crate::{Error, Format, Header, Result};
 
 const HEAD_BYTES: usize = 1 << 20;
 
@@ -84,10 +84,14 @@ impl TextReader {
         self.has_all() && self.text.is_empty() && self.opening.is_none()
     }
 
-    /// All that is left. `size` is a guess at its length.
-    pub fn rest(&mut self, size: Option<u64>) -> Result<Passage> {
-        // Without the room the text grows by doubling, which is only slower.
-        let _ = self.text.try_reserve_exact((size.unwrap_or(0) as usize).saturating_sub(self.text.len()));
+    /// All rows as one passage.
+    pub fn whole(mut self) -> Result<Passage> {
+        if let Some(text) = self.stream.as_mut().and_then(TextStream::whole_file) {
+            if !text.starts_with(&self.text) {
+                return Err(Error::invalid(&self.place.name, "the file changed while it was read; try again"));
+            }
+            self.text = text;
+        }
         self.passage(usize::MAX)
     }
 

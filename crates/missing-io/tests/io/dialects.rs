@@ -47,6 +47,13 @@ fn dialects_give_the_clean_table() {
 }
 
 #[test]
+fn separators_inside_quotes_do_not_count() {
+    for (field, label) in [("a;\n;z", "a;\n;z"), ("a;\n;\"\"z", "a;\n;\"z")] {
+        assert_eq!(cells(csv(format!("n,word\n,\"{field}\"\n")).table(), "word"), label);
+    }
+}
+
+#[test]
 fn encodings_are_read_and_kept() {
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
         format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()

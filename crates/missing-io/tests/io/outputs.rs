@@ -62,13 +62,18 @@ fn links_and_modes_survive() {
 #[test]
 fn a_pipe_is_written_directly_and_its_end_is_recognised() {
     use std::os::fd::AsRawFd;
-    let (mut reader, writer) = std::io::pipe().unwrap();
-    let destination = Destination::new(format!("/dev/fd/{}", writer.as_raw_fd()));
-    let listener = std::thread::spawn(move || {
-        let mut start = [0; 4];
-        std::io::Read::read_exact(&mut reader, &mut start).map(|()| start)
-    });
-    let error = csv("a\n1\n").write(&Revision::keeping(vec![0; 1_000_000]), &destination).unwrap_err();
-    assert!(error.is_closed_pipe(), "{error}");
-    assert_eq!(&listener.join().unwrap().unwrap(), b"a\n1\n");
+
+    use missing_io::Format;
+    for (format, start) in [(Format::Csv, b"a\n1\n"), (Format::Arrow, b"ARRO")] {
+        let (mut reader, writer) = std::io::pipe().unwrap();
+        let destination =
+            Destination { path: Some(format!("/dev/fd/{}", writer.as_raw_fd()).into()), format: Some(format) };
+        let listener = std::thread::spawn(move || {
+            let mut start = [0; 4];
+            std::io::Read::read_exact(&mut reader, &mut start).map(|()| start)
+        });
+        let error = csv("a\n1\n").write(&Revision::keeping(vec![0; 200_000]), &destination).unwrap_err();
+        assert!(error.is_closed_pipe(), "{error}");
+        assert_eq!(&listener.join().unwrap().unwrap(), start);
+    }
 }

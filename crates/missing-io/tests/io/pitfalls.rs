@@ -140,5 +140,8 @@ fn labels_that_look_like_values_stay_labels() {
 fn odd_names_return_unchanged() {
     let input = "net (€),2nd try,a;b\n1,2,3\n,5,6\n";
     assert_eq!(filled(input, &[("net (€)", "4")]), input.replace("\n,", "\n4,"));
-    assert_mentions(&refusal("in.csv", "x,y,x\n1,2,3\n"), &["in.csv, line 1", "columns 1 and 3", "\"x\"", "rename"]);
+    assert_mentions(
+        &refusal("in.csv", "x,y,x\nu,v,w\n1,2,3\n"),
+        &["in.csv, line 1", "columns 1 and 3", "\"x\"", "rename"],
+    );
 }

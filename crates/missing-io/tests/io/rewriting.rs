@@ -2,6 +2,8 @@
 
 use missing_core::{NamedFrom, Patch, Revision, Series};
 
+use missing_io::{Document, Source};
+
 use crate::support::*;
 
 #[test]
@@ -57,6 +59,20 @@ fn the_endings_choose_the_separator() {
     assert_eq!(as_text("a.tsv", "k\tx\na,b\t1.50\n", "b.csv"), "k,x\n\"a,b\",1.50\n");
     assert_eq!(as_text("a.csv", "k\tx\na\t1\n", "b.csv"), "k\tx\na\t1\n");
     assert_eq!(as_text("a.txt", "k\tx\na\t1\n", "b.txt"), "k\tx\na\t1\n");
+}
+
+#[test]
+fn a_large_file_is_read_in_parts_that_join_exactly() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("in.csv");
+    let input = format!("\u{feff}k,x\n{}", format!("{},1\n", "ö".repeat(500)).repeat(5000));
+    let read = |bytes: &[u8]| {
+        std::fs::write(&path, bytes).unwrap();
+        Document::read(&Source::new(&path), &Default::default(), &Default::default())
+    };
+    assert!(text(&read(input.as_bytes()).unwrap(), &Revision::default()) == input);
+    let error = read(&[input.as_bytes(), b"\xf6,2\n"].concat()).unwrap_err();
+    assert_mentions(&error.to_string(), &["line 5002", "--encoding"]);
 }
 
 #[test]
