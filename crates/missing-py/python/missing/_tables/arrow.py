@@ -1,0 +1,93 @@
+"""PyArrow tables and record batches, and anything else that gives an Arrow C stream."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import types
+
+from missing._native import Changes, Frame
+from missing._tables.base import Table
+
+
+class ArrowTable(Table):
+    """Only the columns with new cells are replaced. Fields keep their metadata."""
+
+    def __init__(self, data: Any) -> None:
+        self._is_batch = isinstance(data, pa.RecordBatch)
+        is_vector = isinstance(data, pa.ChunkedArray)
+        self._data = data if isinstance(data, pa.Table) else pa.table({"x0": data} if is_vector else data)
+        super().__init__(self._data.column_names, self._data.shape, is_vector)
+
+    def _frame(self, names: Sequence[str]) -> Frame:
+        readable = pa.table([_readable(column) for column in self._data.columns], names=list(names))
+        return Frame.from_stream(names, readable.__arrow_c_stream__())
+
+    def changed(self, changes: Changes) -> Any:
+        columns, fields, positions = self._data.columns, list(self._data.schema), changes.positions
+        new = pa.table(changes)
+        for position, column in zip(positions, new.columns, strict=False):
+            columns[position] = _in_type_of(columns[position], column)
+            field = fields[position].with_type(columns[position].type)
+            fields[position] = field.with_nullable(field.nullable or column.null_count > 0)
+        schema = pa.schema(fields + list(new.schema)[len(positions) :], self._data.schema.metadata)
+        return self._own_kind(pa.table(columns + new.columns[len(positions) :], schema=schema))
+
+    def select(self, positions: list[int]) -> Any:
+        return self._own_kind(self._data.select(positions))
+
+    def _own_kind(self, table: Any) -> Any:
+        if self._is_batch:
+            return pa.RecordBatch.from_arrays(
+                [column.combine_chunks() for column in table.columns], schema=table.schema
+            )
+        return table.column(0) if self.is_vector and table.num_columns == 1 else table
+
+
+def _is_text(dtype: Any) -> bool:
+    return bool(types.is_string(dtype) or types.is_large_string(dtype) or types.is_string_view(dtype))
+
+
+def _readable(column: Any) -> Any:
+    dtype = column.type
+    if types.is_dictionary(dtype):
+        values = _readable(column.cast(dtype.value_type))
+        return values if types.is_binary(values.type) else values.cast(pa.large_string())
+    if types.is_timestamp(dtype):
+        return column.cast(pa.timestamp(dtype.unit))
+    if types.is_float16(dtype):
+        return column.cast(pa.float32())
+    if types.is_decimal(dtype) and dtype.precision <= 38 and 0 <= dtype.scale <= dtype.precision:
+        return column.cast(pa.decimal128(dtype.precision, dtype.scale))
+    is_plain = types.is_primitive(dtype) and not types.is_interval(dtype)
+    if is_plain or _is_text(dtype) or types.is_null(dtype):
+        return column
+    # Of nested values, only the gaps matter.
+    return pc.if_else(column.is_valid(), b"", None)
+
+
+def _in_type_of(old: Any, new: Any) -> Any:
+    """The column in its own type, unless Rust has widened it to hold the new cells."""
+    dtype = old.type
+    if types.is_dictionary(dtype):
+        return _in_dictionary_of(old, new)
+    is_alike = (
+        (_is_text(dtype) and _is_text(new.type))
+        or (types.is_temporal(dtype) and types.is_temporal(new.type))
+        or (types.is_floating(dtype) and types.is_floating(new.type))
+        or (types.is_decimal(dtype) and types.is_decimal(new.type))
+    )
+    return new.cast(dtype, safe=False) if is_alike else new
+
+
+def _in_dictionary_of(old: Any, new: Any) -> Any:
+    """Keeps the order of the labels, and those that no row has."""
+    dtype = old.type
+    try:
+        values = new.cast(dtype.value_type).combine_chunks()
+        labels = pa.concat_arrays([*(chunk.dictionary for chunk in old.chunks), values]).unique().drop_null()
+        codes = pc.index_in(values, labels).cast(dtype.index_type)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return new
+    return pa.chunked_array([pa.DictionaryArray.from_arrays(codes, labels, ordered=dtype.ordered)])

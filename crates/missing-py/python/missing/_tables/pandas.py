@@ -1,0 +1,160 @@
+"""pandas data frames and series. They go through NumPy, so PyArrow is not needed."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from missing._native import Changes, Frame
+from missing._tables import cells, objects
+from missing._tables.base import Table
+from missing._tables.cells import Array
+
+if TYPE_CHECKING:
+    from missing._native import _Wire
+
+_FLOAT = np.dtype(np.float64)
+
+
+class PandasTable(Table):
+    """Keeps the index, the labels of the columns, their types, `attrs` and the subclass."""
+
+    def __init__(self, data: Any) -> None:
+        self._original = data
+        self._data = data.to_frame() if data.ndim == 1 else data
+        super().__init__(self._data.columns.tolist(), self._data.shape, is_vector=data.ndim == 1)
+        # pandas is slow for each column that it hands out, so a table of floats is taken whole.
+        is_plain = type(self._data) is pd.DataFrame and all(dtype is _FLOAT for dtype in self._data.dtypes.tolist())
+        self._floats = self._data.to_numpy() if is_plain else None
+        self._columns = [] if is_plain else [_values_of(column) for _, column in self._data.items()]
+
+    def _frame(self, names: Sequence[str]) -> Frame:
+        if self._floats is not None:
+            return Frame.from_floats(names, np.ascontiguousarray(self._floats.T).tobytes())
+        return Frame.from_columns(names, [_encode(column) for column in self._columns])
+
+    def changed(self, changes: Changes) -> Any:
+        new = [(position, cells.rows_of(rows), *cells.decode(wire)) for position, rows, wire in changes.cells()]
+        if self._floats is not None and all(values.dtype is _FLOAT for _, _, values, _ in new):
+            floats = self._floats.copy(order="F")
+            for position, rows, values, _ in new:
+                floats[rows, position] = values
+            result = pd.DataFrame(floats, self._data.index.copy(), self._data.columns.copy(), copy=False)
+            result = result.__finalize__(self._data)
+        else:
+            result = self._data.copy()
+            for position, *patch in new:
+                column = self._columns[position] if self._floats is None else self._floats[:, position]
+                self._replace(result, position, column, _written(column, *patch))
+        if added := changes.added():
+            return self._with_indicators(result, added)
+        return result.iloc[:, 0].rename(self._original.name) if self.is_vector else result
+
+    def select(self, positions: list[int]) -> Any:
+        return self._data.iloc[:, positions]
+
+    @staticmethod
+    def _replace(result: Any, position: int, old: Any, new: Any) -> None:
+        # pandas would infer another type from a bare array of objects.
+        result.isetitem(position, pd.Series(new, result.index, dtype=object) if old.dtype == object else new)
+
+    def _with_indicators(self, result: Any, added: "list[tuple[str, _Wire]]") -> Any:
+        labels: Any = [name for name, _ in added]
+        own = result.columns
+        if own.nlevels > 1:
+            labels = pd.MultiIndex.from_tuples([(name,) + ("",) * (own.nlevels - 1) for name in labels])
+        elif own.dtype.kind in "iu":
+            # scikit-learn refuses a mixture of numbers and text as names.
+            labels = range(own.max() + 1, own.max() + 1 + len(added))
+        flags = np.column_stack([cells.decode(wire)[0] for _, wire in added]).astype(np.int8)
+        joined = pd.concat([result, pd.DataFrame(flags, result.index, labels)], axis=1)
+        joined.columns.names = own.names
+        return joined.__finalize__(result)
+
+
+def _values_of(column: Any) -> Any:
+    return column.values if isinstance(column.dtype, np.dtype) else column.array
+
+
+def _encode(column: Any) -> "_Wire":
+    dtype = column.dtype
+    if isinstance(dtype, np.dtype):
+        return cells.encode(column)
+    if isinstance(dtype, pd.CategoricalDtype):
+        return cells.encode_labels(column.codes, dtype.categories.tolist())
+    if isinstance(dtype, pd.DatetimeTZDtype):
+        return cells.encode(_in_utc(column))
+    if dtype.type is str:
+        codes, labels = column.factorize()
+        return cells.encode_labels(codes, labels.tolist())
+    gaps = np.asarray(column.isna())
+    if dtype.kind in "iufb" and hasattr(dtype, "numpy_dtype"):
+        return cells.encode(column.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0)), gaps)
+    return cells.encode(objects.array_of(list(column)), gaps)
+
+
+def _written(column: Any, rows: Array, values: Array, gaps: Array) -> Any:
+    dtype = column.dtype
+    if isinstance(dtype, np.dtype):
+        if dtype.kind not in "iub" or not gaps.any():
+            return cells.written(column, rows, values, gaps)
+        # The nullable type keeps the other cells as they are, which floats would not.
+        return _written(pd.array(column), rows, values, gaps)
+    if isinstance(dtype, pd.CategoricalDtype):
+        return _written_categories(column, rows, values, gaps)
+    if isinstance(dtype, pd.DatetimeTZDtype) and values.dtype.kind == "M":
+        moments = pd.DatetimeIndex(cells.written(_in_utc(column), rows, values, gaps))
+        return moments.tz_localize("UTC").tz_convert(dtype.tz).array
+    if dtype.kind in "iufb" and hasattr(dtype, "numpy_dtype"):
+        wide = cells.dtype_for(dtype.numpy_dtype, values, has_gaps=False)
+        if wide.kind != "O":
+            return _assigned(_widened(column, wide), rows, values.astype(wide), gaps)
+    if dtype.type is str and values.dtype == object:
+        return _assigned(column.copy(), rows, values, gaps)
+    result = cells.written(objects.array_of(list(column)), rows, values, gaps)
+    try:
+        return pd.array(result, dtype)
+    except (TypeError, ValueError):
+        return result
+
+
+def _assigned(column: Any, rows: Array, values: Array, gaps: Array) -> Any:
+    if not gaps.all():
+        column[rows[~gaps]] = values[~gaps]
+    if gaps.any():
+        column[rows[gaps]] = None
+    return column
+
+
+def _widened(column: Any, wide: np.dtype[Any]) -> Any:
+    """A copy of a nullable column in the nullable type for `wide`."""
+    if wide == column.dtype.numpy_dtype:
+        return column.copy()
+    return column.astype(f"{wide.name}[pyarrow]" if isinstance(column.dtype, pd.ArrowDtype) else wide.name.title())
+
+
+def _written_categories(column: Any, rows: Array, values: Array, gaps: Array) -> Any:
+    codes = {objects.label_text(label): code for code, label in enumerate(column.categories.tolist())}
+    texts = [objects.label_text(value) for value in values[~gaps].tolist()]
+    if unknown := [text for text in dict.fromkeys(texts) if text not in codes]:
+        codes |= {text: code for code, text in enumerate(unknown, len(column.categories))}
+        column = column.add_categories(_as_categories(unknown, column.categories))
+    new = column.codes.astype(np.int64)
+    new[rows[gaps]] = -1
+    new[rows[~gaps]] = [codes[text] for text in texts]
+    return pd.Categorical.from_codes(new, dtype=column.dtype)
+
+
+def _as_categories(texts: list[str], others: Any) -> Any:
+    """Labels that this table lacks, in the type of its others where they can be."""
+    if others.dtype.kind == "b" and set(texts) <= {"true", "false"}:
+        return [text == "true" for text in texts]
+    try:
+        return pd.Index(texts).astype(others.dtype) if len(others) and others.dtype.kind != "b" else texts
+    except (TypeError, ValueError):
+        return texts
+
+
+def _in_utc(column: Any) -> Array:
+    return np.asarray(column.tz_convert(None))

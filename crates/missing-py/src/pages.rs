@@ -1,0 +1,50 @@
+//! Pages for the reports that the command line gives only as text.
+
+use missing_core::text::{brief, counted, percent, thousands};
+use missing_pipeline::{ColumnReport, FillReport, LearnReport};
+use missing_report::{Grid, Page, Section};
+
+const MOST_LISTED: usize = 500;
+
+/// The columns with gaps, and how well each was filled.
+pub fn fill_page(report: &FillReport) -> Page {
+    let mut grid = Grid::new(["column", ">gaps", ">filled", "method", ">error", ">mean or mode", "verdict"]);
+    let gapped = report.columns.iter().filter(|column| column.summary.gaps > 0);
+    for ColumnReport { summary, verdict } in gapped.take(MOST_LISTED) {
+        let figure = |error: f64| if summary.kind.is_label() { percent(error) } else { brief(error, 3) };
+        let scored = summary.held_out.zip(*verdict);
+        let scores = scored.map(|(held, verdict)| [figure(held.error), figure(held.baseline), verdict.text().into()]);
+        let counts = [summary.name.clone(), thousands(summary.gaps), thousands(summary.filled)];
+        let method = summary.method.clone().unwrap_or_default();
+        grid.row(counts.into_iter().chain([method]).chain(scores.unwrap_or_default()));
+    }
+    let hint = "The error is that of fills on known cells which the method did not see: their root mean square, \
+                or the share of wrong labels.";
+    let columns = Section::new("Columns").grid(grid.without_empty_columns());
+    let is_scored = report.columns.iter().any(|column| column.verdict.is_some());
+    Page::new("Filled gaps")
+        .fact(thousands(report.rows), "rows")
+        .fact(thousands(report.gaps), "gaps")
+        .fact(thousands(report.filled), "filled")
+        .section((report.gaps > 0).then(|| if is_scored { columns.hint(hint) } else { columns }))
+        .notes(&report.notes)
+}
+
+/// The rules or the tree.
+pub fn learn_page(report: &LearnReport) -> Page {
+    let rules = report.rules.as_ref().map(|found| {
+        let mut grid = Grid::new([">", "rule", ">strength", ">coverage"]);
+        for rule in found.rules.iter().take(MOST_LISTED) {
+            let [strength, coverage] = [rule.strength, rule.coverage].map(|rows| thousands(rows as usize));
+            grid.row([rule.rule.to_string(), rule.to_string(), strength, coverage]);
+        }
+        Section::new(counted(found.rules.len(), "rule")).grid(grid)
+    });
+    Page::new(format!("{} by {}", report.target, report.method))
+        .fact(thousands(report.rows), "rows")
+        .fact(thousands(report.gaps), "gaps")
+        .fact(percent(report.training_error_rate), "wrong in training, which is no guide to new rows")
+        .section(rules)
+        .section(report.tree.as_ref().map(|tree| Section::new("Tree").command(tree.to_string())))
+        .notes(&report.notes)
+}

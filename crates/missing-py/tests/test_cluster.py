@@ -1,0 +1,61 @@
+import dask.dataframe as dd
+import pandas as pd
+import pyarrow as pa
+import pytest
+from pandas.testing import assert_frame_equal
+
+import missing
+
+pytestmark = pytest.mark.filterwarnings("ignore::missing.MissingWarning")
+
+
+@pytest.fixture
+def table(penguins):
+    days = pd.Series(pd.date_range("2031-01-01", periods=len(penguins), tz="UTC", unit="us"))
+    return penguins.assign(
+        body_mass_g=penguins.body_mass_g.astype("Int32"),
+        seen=days.mask(days.index % 50 == 7),
+        row_id=range(len(penguins)),
+    )
+
+
+def collected(frame):
+    return frame.toArrow().sort_by("row_id").to_pylist()
+
+
+def test_spark_gives_the_fills_of_one_process(spark, table):
+    local = pa.Table.from_pandas(table, preserve_index=False)
+    spread = spark.createDataFrame(local)
+    filled = missing.impute(spread, add_indicator=True)
+    assert filled.dtypes[: len(spread.columns)] == spread.dtypes
+    assert collected(filled) == missing.Imputer(add_indicator=True).fit(local).transform(local).to_pylist()
+
+    imputer = missing.Imputer("linear", round=False, sample_rows=150).fit(spread)
+    widened = imputer.transform(spread.repartition(3))
+    assert dict(widened.dtypes)["body_mass_g"] == "double"
+    assert collected(widened) == imputer.transform(local).to_pylist()
+
+
+def test_dask_gives_the_fills_of_one_process(client, table):
+    spread = dd.from_pandas(table.astype({"island": "category"}), npartitions=5)
+    local = spread.compute()
+    filled = missing.impute(spread, add_indicator=True)
+    expected = missing.Imputer(add_indicator=True).fit(local).transform(local)
+    assert_frame_equal(filled.compute(), expected, check_exact=True)
+    assert filled.dtypes.equals(expected.dtypes)
+
+    imputer = missing.Imputer("knn", round=False, sample_rows=150)
+    widened = imputer.fit_transform(spread)
+    assert widened.partitions[1].compute().dtypes.equals(widened.dtypes)
+    assert_frame_equal(widened.compute(), imputer.transform(local), check_exact=True, check_dtype=False)
+    assert not missing.Imputer("knn", round=False).fit(local).transform(local).equals(imputer.transform(local))
+
+
+def test_what_needs_all_rows_is_refused(client, table):
+    spread = dd.from_pandas(table, npartitions=2)
+    with pytest.raises(missing.MissingError, match="change with the partitions"):
+        missing.impute(spread, "forward")
+    with pytest.raises(missing.MissingError, match="one machine"):
+        missing.impute(spread, within_class="species")
+    with pytest.raises(TypeError, match="one machine"):
+        missing.profile(spread)
