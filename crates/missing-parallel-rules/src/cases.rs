@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) const MOST_CLASSES: usize = 1000;
 /// A column of numbers with more values than this is an amount, unless it is declared as labels.
 const MOST_WHOLE_NUMBER_CLASSES: usize = 100;
-const MOST_FRACTIONAL_CLASSES: usize = 20;
+/// The same for fractions, and for whole numbers of which each has few rows.
+const MOST_SPARSE_CLASSES: usize = 20;
+const FEW_ROWS_A_CLASS: usize = 10;
 
 /// The column to predict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -136,7 +138,8 @@ fn read_target(table: &Table, column: &Column) -> (Target, Vec<(usize, u32)>) {
 
 fn check_target(target: &Target, rows: usize) -> Result<()> {
     let (name, classes) = (&target.name, target.classes.len());
-    let most_numbers = if target.kind == Kind::Number { MOST_FRACTIONAL_CLASSES } else { MOST_WHOLE_NUMBER_CLASSES };
+    let is_sparse = target.kind == Kind::Number || rows < classes * FEW_ROWS_A_CLASS;
+    let most_numbers = if is_sparse { MOST_SPARSE_CLASSES } else { MOST_WHOLE_NUMBER_CLASSES };
     let problem = match classes {
         0 => "has no value in any row; choose a column that holds the classes".into(),
         1 => {

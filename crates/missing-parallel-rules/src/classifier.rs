@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cases::MOST_CLASSES;
 use crate::leaves::Leaves;
-use crate::{Answer, Basis, Cases, Explainer, Outline, Rule, RuleText, Target, lers};
+use crate::{Answer, Basis, Cases, Explainer, Outline, PartialVote, Rule, RuleText, Target, lers};
 
 /// Rows that meet the rules together; their cells stay in the processor's cache.
 const ROWS_AT_ONCE: usize = 256;
@@ -15,8 +15,8 @@ const ROWS_AT_ONCE: usize = 256;
 /// What a learner has found. A variant's position is its tag in a model file: only append.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Knowledge {
-    /// Rules, which vote.
-    Rules(Vec<Rule>),
+    /// Rules, and which of them vote on a row that none matches completely.
+    Rules(Vec<Rule>, PartialVote),
     /// A tree.
     Tree(ClassTree),
 }
@@ -65,7 +65,7 @@ impl Classifier {
 
     /// The rules in words; `None` for a tree.
     pub fn rules(&self) -> Option<Vec<RuleText>> {
-        let Knowledge::Rules(rules) = &self.knowledge else { return None };
+        let Knowledge::Rules(rules, _) = &self.knowledge else { return None };
         Some(rules.iter().enumerate().map(|(index, rule)| rule.describe(index, &self.schema, &self.target)).collect())
     }
 
@@ -101,7 +101,9 @@ impl Classifier {
             Ok(parts.into_iter().flatten().collect())
         };
         match &self.knowledge {
-            Knowledge::Rules(rules) => in_parts(&|rows| lers::vote(rules, &self.class_sizes, table, rows)),
+            Knowledge::Rules(rules, partial) => {
+                in_parts(&|rows| lers::vote(rules, *partial, &self.class_sizes, table, rows))
+            }
             Knowledge::Tree(tree) => {
                 let leaves = Leaves::new(tree, &self.class_sizes);
                 in_parts(&|rows| rows.map(|row| leaves.answer(table, row)).collect())
@@ -138,7 +140,7 @@ impl Classifier {
             rule.class < classes && rule.strength > 0 && !rule.conditions.is_empty() && conditions_fit
         };
         match &self.knowledge {
-            Knowledge::Rules(rules) => Error::check_model(rules.iter().all(rule_fits), "list of rules"),
+            Knowledge::Rules(rules, _) => Error::check_model(rules.iter().all(rule_fits), "list of rules"),
             Knowledge::Tree(tree) => Error::check_model(tree.fits(&self.schema, classes), "tree"),
         }
     }

@@ -3,7 +3,7 @@
 use missing_core::{Error, Note, NoteKind, Result, Run, Table, nearest_name};
 use missing_trees::{ExactCuts, FEWEST_ROWS_TO_VALIDATE, Pruning, Routing};
 
-use crate::{Approximation, Cases, Certainty, Classifier, Induced, Knowledge, RoughSets, RowSet};
+use crate::{Approximation, Cases, Certainty, Classifier, Induced, Knowledge, PartialVote, RoughSets, RowSet};
 
 /// The settings of rule induction.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,11 +14,18 @@ pub struct RuleLearner {
     pub approximation: Approximation,
     /// Certain rules, possible rules, or those of an α between.
     pub certainty: Certainty,
+    /// Which rules vote on a row that none matches completely.
+    pub partial: PartialVote,
 }
 
 impl Default for RuleLearner {
     fn default() -> Self {
-        Self { cuts_numbers: true, approximation: Approximation::Concept, certainty: Certainty::MIDDLE }
+        Self {
+            cuts_numbers: true,
+            approximation: Approximation::Concept,
+            certainty: Certainty::MIDDLE,
+            partial: PartialVote::Nearest,
+        }
     }
 }
 
@@ -51,6 +58,8 @@ pub struct Settings {
     pub rules: Option<Certainty>,
     /// For rules: [`RuleLearner::approximation`].
     pub approximation: Option<Approximation>,
+    /// For rules: [`RuleLearner::partial`].
+    pub partial: Option<PartialVote>,
     /// For trees: [`ExactCuts::smallest_leaf`].
     pub min_leaf: Option<usize>,
     /// For trees: [`ExactCuts::depth`].
@@ -95,7 +104,7 @@ impl Learner {
     }
 
     fn with(self, settings: &Settings) -> Result<Self> {
-        let Settings { rules, approximation, min_leaf, max_depth, complexity } = *settings;
+        let Settings { rules, approximation, partial, min_leaf, max_depth, complexity } = *settings;
         let refuse = |others: &[(&str, bool)], owners: &str| match others.iter().find(|(_, is_set)| *is_set) {
             Some((option, _)) => Err(Error::Unsuitable(format!(
                 "the method {} has no option {option:?}; it belongs to {owners}",
@@ -113,10 +122,22 @@ impl Learner {
                 refuse(&of_trees, "c45, cart and mia")?;
                 let (certainty, approximation) =
                     (rules.unwrap_or(own.certainty), approximation.unwrap_or(own.approximation));
-                Ok(Self::Rules(RuleLearner { certainty, approximation, ..own }))
+                Ok(Self::Rules(RuleLearner {
+                    certainty,
+                    approximation,
+                    partial: partial.unwrap_or(own.partial),
+                    ..own
+                }))
             }
             Self::Tree(own) => {
-                refuse(&[("rules", rules.is_some()), ("approximation", approximation.is_some())], "mlem2 and lem2")?;
+                refuse(
+                    &[
+                        ("rules", rules.is_some()),
+                        ("approximation", approximation.is_some()),
+                        ("partial", partial.is_some()),
+                    ],
+                    "mlem2 and lem2",
+                )?;
                 let (smallest_leaf, depth) = (min_leaf.unwrap_or(own.smallest_leaf), max_depth.unwrap_or(own.depth));
                 let tree = ExactCuts {
                     smallest_leaf,
@@ -151,7 +172,7 @@ impl Learner {
             Self::Rules(own) => {
                 let Induced { rules, uncovered, skipped } =
                     own.rough_sets(cases).induce(own.approximation, own.certainty, run)?;
-                (Knowledge::Rules(rules), uncovered, skipped)
+                (Knowledge::Rules(rules, own.partial), uncovered, skipped)
             }
             Self::Tree(own) => {
                 (Knowledge::Tree(own.fit(cases.table(), cases.classes(), run)?), RowSet::default(), RowSet::default())
@@ -164,7 +185,7 @@ impl Learner {
 
     fn caution(&self, cases: &Cases, knowledge: &Knowledge) -> Option<String> {
         match (self, knowledge) {
-            (_, Knowledge::Rules(rules)) if rules.is_empty() => Some(
+            (_, Knowledge::Rules(rules, _)) if rules.is_empty() => Some(
                 "no rule is sure enough, so every row gets the commonest class; try possible rules or a tree".into(),
             ),
             (_, Knowledge::Tree(tree)) if tree.nodes.len() == 1 => {

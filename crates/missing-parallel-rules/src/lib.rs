@@ -38,6 +38,7 @@ pub use classifier::{Classifier, Knowledge};
 pub use condition::{Condition, Phrase, Test};
 pub use explain::Explainer;
 pub use learner::{Learner, RuleLearner, Settings, Trained};
+pub use lers::PartialVote;
 pub use missing_trees::{ClassTree, ExactCuts, Pruning, Routing};
 pub use mlem2::Induced;
 pub use outline::{NodeText, Outline, StandIn};

@@ -125,6 +125,15 @@ fn pruning_finds_the_one_true_cut_among_noise() {
     assert!(fit(unpruned(Routing::Surrogates, 100), &cases).outline().unwrap().leaves > 20);
 }
 
+#[test]
+fn a_long_table_is_pruned_as_well() {
+    let cases = generated("noise x c", 9000, |draw| {
+        let x = draw(40);
+        format!("{} {x} {}", draw(40), if (x >= 20) != (draw(10) == 0) { "high" } else { "low" })
+    });
+    assert_eq!(fit(ExactCuts::new(Routing::Surrogates), &cases).outline().unwrap().leaves, 2);
+}
+
 /// Quinlan's example: the leaves of 6, 9 and 1 rows are expected to make 3.27 errors, and one leaf 2.5.
 #[test]
 fn c45_prunes_by_the_pessimistic_error() {
