@@ -27,8 +27,9 @@ pub use walk::Visit;
 pub const MOST_DEPTH: usize = 100;
 /// With fewer rows, cross-validation cannot tell a good tree from none.
 pub const FEWEST_ROWS_TO_VALIDATE: usize = 30;
-/// From here on, half as many folds judge a tree's size well enough.
-const MANY_ROWS: usize = 5000;
+/// So many held-out rows judge a tree's size well enough. A longer table is cut into 5 folds in
+/// place of 10, and only as many of them are tried as hold that many rows.
+const ENOUGH_HELD_OUT: usize = 4000;
 
 /// How a row passes a node whose column it lacks. Each way comes with its own choice of splits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,7 +145,8 @@ impl ExactCuts {
     /// Prunes at the price that errs least on held-out rows; the highest such price.
     fn cross_validated(&self, training: &Training<'_>, run: &Run) -> Result<ClassTree> {
         let classes = training.classes;
-        let folds = if classes.len() < MANY_ROWS { 10 } else { 5 };
+        let folds = if classes.len() <= ENOUGH_HELD_OUT { 10 } else { 5 };
+        let tried = (ENOUGH_HELD_OUT * folds).div_ceil(classes.len()).min(folds);
         // The rows of each class take turns, so the tree depends on no seed.
         let mut turns: Vec<usize> = (0..training.class_count).collect();
         let take_turn = |&class: &u32| {
@@ -153,21 +155,23 @@ impl ExactCuts {
         };
         let fold_of: Vec<usize> = classes.iter().map(take_turn).collect();
 
-        let stage = run.stage("growing the tree", classes.len() * folds);
-        // No row is in the last fold, so its tree is that of all rows.
-        let grow_without = |fold| {
-            Grower::new(training, *self, fold == folds).grow(training.rows_where(|row| fold_of[row] != fold), &stage)
+        let stage = run.stage("growing the tree", classes.len() * (tried + 1) - classes.len() * tried / folds);
+        let grow_without = |fold: Option<usize>| {
+            Grower::new(training, *self, fold.is_none())
+                .grow(training.rows_where(|row| Some(fold_of[row]) != fold), &stage)
         };
-        let trees: Vec<_> = (0..folds + 1).into_par_iter().with_max_len(1).map(grow_without).collect::<Result<_>>()?;
-        let breaking = prune::breaking_prices(&trees[folds]);
+        let of_folds = || (0..tried).into_par_iter().map(|fold| grow_without(Some(fold))).collect::<Result<Vec<_>>>();
+        let (full, trees) = rayon::join(|| grow_without(None), of_folds);
+        let (full, trees) = (full?, trees?);
+        let breaking = prune::breaking_prices(&full);
         let prices = prune::trial_prices(&breaking);
         let mut errors = vec![0.0; prices.len()];
-        for (fold, tree) in trees[..folds].iter().enumerate() {
+        for (fold, tree) in trees.iter().enumerate() {
             let held_out = classes.iter().copied().enumerate().filter(|&(row, _)| fold_of[row] == fold);
             let own = prune::errors_by_price(tree, training.table, held_out, &prices);
             errors.iter_mut().zip(own).for_each(|(sum, errors)| *sum += errors);
         }
         let best = (0..prices.len()).rev().min_by(|&a, &b| errors[a].total_cmp(&errors[b])).unwrap_or(0);
-        Ok(prune::cut_back(&trees[folds], |node| breaking[node] > prices[best]))
+        Ok(prune::cut_back(&full, |node| breaking[node] > prices[best]))
     }
 }

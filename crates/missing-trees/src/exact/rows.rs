@@ -11,6 +11,10 @@ pub(super) const FEW_VALUES: usize = 64;
 /// A fraction of a row lighter than this is not divided again: such fractions are dealt out whole,
 /// in the same shares. Otherwise a table full of gaps would put every row into every node.
 const LIGHTEST_DIVIDED: f32 = 1.0 / 64.0;
+/// A split with more branches deals out all rows that lack its column, if copies of the node's
+/// cells for every branch would be more than this many.
+const MANY_BRANCHES: usize = 16;
+const MOST_COPIED_CELLS: usize = 1 << 24;
 
 /// A column that has a known value.
 pub(super) struct Feature {
@@ -97,13 +101,15 @@ impl Rows {
     /// The rows of each of `count` children, still in the order of every column.
     pub fn divide(&self, split: &Split, count: usize, table: &Table) -> Vec<Self> {
         let mut children: Vec<Self> = (0..count).map(|_| Self::default()).collect();
+        children.iter_mut().for_each(|child| child.members.reserve(self.members.len() * 2 / count));
+        let is_too_wide = count > MANY_BRANCHES && count * (self.members.len() + self.orders.len()) > MOST_COPIED_CELLS;
         let (mut divided, mut dealer) = (Vec::new(), Dealer::default());
         // For each member its child and its place there, or its place among the divided ones.
         let mut moves: Vec<(u32, u32)> = Vec::with_capacity(self.members.len());
         for &member in &self.members {
             let child = match split.way(table, member.row as usize) {
                 Way::Child(child) => child,
-                Way::Divided(shares) if member.weight < LIGHTEST_DIVIDED => dealer.deal(shares),
+                Way::Divided(shares) if is_too_wide || member.weight < LIGHTEST_DIVIDED => dealer.deal(shares),
                 Way::Divided(shares) => {
                     moves.push((DIVIDED, divided.len() as u32));
                     divided.push((member, shares));
