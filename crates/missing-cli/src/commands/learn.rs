@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use missing_core::{Role, TableOptions};
 use missing_pipeline::rules::{Approximation, Certainty, Learner, PartialVote, Settings};
 use missing_pipeline::{
@@ -31,8 +32,8 @@ pub struct Args {
     /// The column that holds the classes
     #[arg(long, value_name = "COL")]
     target: String,
-    /// Rules by mlem2, or by lem2, which takes numbers for labels; or a tree by c45, cart or mia
-    #[arg(long, short, value_name = "M", default_value = Learner::NAMES[0])]
+    /// What to learn, and how
+    #[arg(long, short, value_name = "M", default_value = "mlem2", value_parser = learner_names(), ignore_case = true)]
     method: String,
     /// Learn only from these columns, even if they look like identifiers
     #[arg(long, value_name = "A,B", value_parser = Names::parse)]
@@ -95,6 +96,16 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
     }
     cx.report(&report, || learn_text(&report))?;
     Ok(Status::Done)
+}
+
+fn learner_names() -> PossibleValuesParser {
+    PossibleValuesParser::new([
+        PossibleValue::new("mlem2").help("Rules from rough sets, with intervals for numbers"),
+        PossibleValue::new("lem2").help("Rules from rough sets, with every number as a label"),
+        PossibleValue::new("c45").alias("c4.5").help("A tree that divides a row with a gap among its branches"),
+        PossibleValue::new("cart").help("A tree that asks a similar column when a row has a gap"),
+        PossibleValue::new("mia").help("A tree that takes a gap for evidence"),
+    ])
 }
 
 fn filling(name: Option<&str>) -> Result<Option<Plan>> {
