@@ -19,18 +19,19 @@ pub(crate) fn tidy_formula(formula: &Formula, table: &Table, target: usize, rows
         .collect();
     let line = Line { intercept: formula.intercept, slopes: terms.iter().map(|term| term.1).collect() };
     let values: Vec<&[f64]> = values.iter().map(Vec::as_slice).collect();
-    let line = tidy_line(&line, &values, &gather(table.column(target).values(), &rows));
+    let line = tidy_line(&line, &values, &gather(table.column(target).values(), &rows), 0.0);
     Formula { terms: terms.into_iter().map(|term| term.0).zip(line.slopes).collect(), intercept: line.intercept }
 }
 
 /// Rounds each slope in turn, and last the intercept, as far as moves the predictions by a fifth
-/// of the residuals' spread at most; the later ones make up for it.
-pub(crate) fn tidy_line(line: &Line, terms: &[&[f64]], target: &[f64]) -> Line {
+/// of the residuals' spread at most, or by `slack`; the later ones make up for it.
+pub(crate) fn tidy_line(line: &Line, terms: &[&[f64]], target: &[f64], slack: f64) -> Line {
     let residuals = line.residuals(terms, target);
     let scatter = spread(&residuals).max(noise_floor(target));
     let rows = within(&residuals, 3.0 * scatter);
     let is_close = |moves: &[f64]| {
-        rows.iter().map(|&row| moves[row].powi(2)).sum::<f64>() <= rows.len() as f64 * (scatter / 5.0).powi(2)
+        rows.iter().map(|&row| moves[row].powi(2)).sum::<f64>()
+            <= rows.len() as f64 * (scatter / 5.0).max(slack).powi(2)
     };
     let mut rest: Vec<f64> = target.iter().zip(&residuals).map(|(value, residual)| value - residual).collect();
     let mut line = line.clone();

@@ -41,7 +41,7 @@ fn law_section(law: &Regularity) -> Section {
         thousands(law.held_out_rows),
         law.explanation()
     )];
-    facts.extend(law.optimum.filter(|_| !law.exact).map(|best| {
+    facts.extend(law.optimum.filter(|_| !law.to_rounding).map(|best| {
         let (own, blind) = (percent(best.coverage), percent(best.blind_coverage));
         format!(
             "It gains most at ± {}, where it holds {own} of values and the blind guess {blind}.",
@@ -49,7 +49,7 @@ fn law_section(law: &Regularity) -> Section {
         )
     }));
     facts.push(format!("Only indicative: {}.", law.bound()));
-    facts.extend(law.equivalents.iter().map(|other| format!("The same as {}.", other.equation())));
+    facts.extend(law.equivalents.iter().map(|other| format!("Among the same columns: {}.", other.equation())));
     let mut coefficients = Grid::new(["term", ">coefficient"]);
     law.terms.iter().for_each(|term| coefficients.row([term.term.clone(), brief(term.coefficient, 10)]));
     coefficients.row(["constant".into(), brief(law.intercept, 10)]);
@@ -82,7 +82,7 @@ fn curve_chart(law: &Regularity) -> Chart {
         |height: fn(&CurvePoint) -> f64| law.curve.iter().map(move |point| (point.corridor, 100.0 * height(point)));
     Plot::new("half-width of the corridor", "% of values inside")
         .line("formula", Color::Observed, line(|point| point.coverage))
-        .dashed("for sure", Color::Observed, line(|point| point.quality))
+        .dashed("for sure", Color::Ink, line(|point| point.quality))
         .line("blind guess", Color::Muted, line(|point| point.blind_coverage))
         .line("gain", Color::Gap, line(|point| point.lift))
         .chart(&format!("Quality of {}", law.column), Width::Half)

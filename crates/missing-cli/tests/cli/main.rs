@@ -2,10 +2,12 @@
 
 mod apply;
 mod diagnosis;
+mod formulas;
 mod impute;
 mod learn;
 mod lesson;
 mod manual;
+mod multiple;
 mod outputs;
 mod slides;
 mod workdir;

@@ -6,6 +6,7 @@ use missing_numeric::gaussian::Conditioned;
 use super::joint::Expectation;
 use super::judge::{Judgement, Opinion};
 use super::panel::Panel;
+use super::report::Witness;
 
 /// A cell with this score is set aside, so that it spoils no model; it is suspect above 1.
 const DOUBT: f64 = 0.7;
@@ -51,7 +52,27 @@ impl<'a> RowView<'a> {
     pub fn judge(&self, place: usize, further: Option<Opinion>) -> Option<Judgement> {
         let judge = self.panel.judges[place].as_ref()?;
         let opinions = [self.by_formula(place), Some(judge.by_model(self.expectations[place])), further];
-        judge.judge(self.panel.members.value(self.row, place), &opinions)
+        let judgement = judge.judge(self.panel.members.value(self.row, place), &opinions)?;
+        let is_cleared = judgement.score > DOUBT && self.is_vouched_for(place, judgement.opinion);
+        Some(if is_cleared { Judgement { score: 0.0, ..judgement } } else { judgement })
+    }
+
+    /// Whether a law of another column holds with the cell as it is, and would break if the cell
+    /// were as a mere regression expects.
+    fn is_vouched_for(&self, place: usize, against: Opinion) -> bool {
+        let members = &self.panel.members;
+        let vouches = |other: usize| {
+            let judge = self.panel.judges[other].as_ref()?;
+            let fences_with = |value: f64| {
+                let cell = |column| {
+                    if column == members.columns[place] { value } else { self.cells[members.place_of(column)] }
+                };
+                let opinion = judge.by_formula(cell).filter(|opinion| judge.is_law(*opinion))?;
+                Some((self.cells[other] - opinion.value).abs() / opinion.allowed)
+            };
+            Some(fences_with(members.value(self.row, place))? <= 1.0 && fences_with(against.value)? > FORMULA_CAP)
+        };
+        against.witness != Witness::Formula && self.unblanked().any(|other| vouches(other) == Some(true))
     }
 
     fn score(&self, place: usize) -> f64 {

@@ -9,8 +9,10 @@ pub(super) const LEAST_ERRORS: usize = 8;
 /// Errors that set the scale at one size of prediction, and the most such sizes.
 const KNOT_ERRORS: usize = 100;
 const MOST_KNOTS: usize = 10;
-/// The upper quantiles may widen a fence this much; more would let many wrong cells hide.
-const TAIL_LIMIT: f64 = 2.5;
+/// How far the upper quantiles may narrow and widen a fence; more would let many wrong cells hide.
+const TAIL_LIMITS: (f64, f64) = (0.85, 2.5);
+/// Logarithms have a short upper tail, for which an exponential fence is too wide.
+const LOG_FENCE_SHARE: f64 = 0.6;
 
 /// The size that errors pass at the false-alarm rate, if their tail is exponential from the
 /// `lower` quantile through the `upper` one.
@@ -26,8 +28,8 @@ pub(super) fn fence(errors: &[f64]) -> f64 {
         return f64::INFINITY;
     }
     let body = extended(errors, 0.5, 0.8);
-    let tail = if count >= KNOT_ERRORS { extended(errors, 0.8, 0.95) } else { 0.0 };
-    tail.max(body).min(TAIL_LIMIT * body) * (1.0 + 8.0 / count as f64)
+    let by_tail = || extended(errors, 0.8, 0.95).max(TAIL_LIMITS.0 * body).min(TAIL_LIMITS.1 * body);
+    (if count >= KNOT_ERRORS { by_tail() } else { body }) * (1.0 + 8.0 / count as f64)
 }
 
 /// The range outside which a value is odd whatever its row.
@@ -61,10 +63,10 @@ impl Fence {
         let (count, pooled) = ((errors.len() / KNOT_ERRORS).clamp(1, MOST_KNOTS), size_quantile(&errors, 0.8));
         let knot = |at: usize| {
             let part: Vec<usize> = (at * errors.len() / count..(at + 1) * errors.len() / count).collect();
-            (
-                median(&gather(&predictions, &part)),
-                size_quantile(&gather(&errors, &part), 0.8).max(pooled / 10.0).max(f64::MIN_POSITIVE),
-            )
+            let own = gather(&errors, &part);
+            // Where most errors are 0, as among customers who mostly have no debt, the rest set the scale.
+            let least = (size_quantile(&own, 0.95) / 2.0).min(pooled).max(pooled / 10.0);
+            (median(&gather(&predictions, &part)), size_quantile(&own, 0.8).max(least).max(f64::MIN_POSITIVE))
         };
         let is_loose = size_quantile(&about_median(&predictions), 0.8) < pooled;
         let log_ratio = if is_loose { fence(&log_ratios) } else { 0.0 };
@@ -96,16 +98,9 @@ impl Fence {
     /// How far a value may exceed a positive prediction if errors are proportional to it.
     pub fn proportional(&self, predicted: f64) -> f64 {
         if predicted > 0.0 && self.log_ratio.is_finite() {
-            predicted * (tune("LOG", 0.6) * self.log_ratio).exp_m1()
+            predicted * (LOG_FENCE_SHARE * self.log_ratio).exp_m1()
         } else {
             0.0
         }
     }
-}
-
-pub(super) fn tune(name: &'static str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    ALL.iter().find(|x| x.0 == name).map_or(default, |x| x.1)
 }

@@ -3,7 +3,7 @@
 
 use missing_core::Column;
 
-use super::fence::{Fence, fence, tune};
+use super::fence::{Fence, fence};
 use super::joint::Expectation;
 use super::report::Witness;
 use crate::formula::Formula;
@@ -11,7 +11,10 @@ use crate::spread::{last_digit, median, noise_floor};
 
 /// The error that a row's gaps add counts as suspect beyond this many of its deviations.
 const LACK_DEVIATIONS: f64 = 4.0;
+/// A formula is a law if its fence is at most this share of the normal model's.
 const LAW_SHARPNESS: f64 = 0.05;
+/// A witness can clear a cell if its fence is at most this many times the sharpest.
+const RIVAL_WIDTH: f64 = 2.0;
 
 /// What a witness expects of a cell, and the largest error that it allows.
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +77,7 @@ impl Judge {
     pub fn by_formula(&self, cell: impl Fn(usize) -> f64) -> Option<Opinion> {
         let witness = self.formula.as_ref()?;
         let value = witness.formula.value(cell)?;
-        let allowed = (tune("FW", 1.0) * witness.fence.at(value)).max(self.step / 2.0);
+        let allowed = witness.fence.at(value).max(self.step / 2.0);
         Some(Opinion { witness: Witness::Formula, value, allowed, allowed_above: allowed })
     }
 
@@ -115,14 +118,13 @@ impl Judge {
         let usable =
             || opinions.iter().flatten().filter(|opinion| opinion.allowed.is_finite() && opinion.value.is_finite());
         let best = *usable().min_by(|a, b| a.allowed.total_cmp(&b.allowed))?;
-        let rivals = usable().filter(|opinion| opinion.allowed <= tune("RIVAL", 1.3) * best.allowed);
+        let rivals = usable().filter(|opinion| opinion.allowed <= RIVAL_WIDTH * best.allowed);
         let error = rivals.map(|opinion| (value - opinion.value).abs()).fold(f64::MAX, f64::min);
         let allowed = match self.sparse {
             Some((centre, reach)) if value != centre && best.witness != Witness::Formula => best.allowed.max(reach),
             _ if value > best.value => best.allowed_above,
             _ => best.allowed,
         };
-        (!value.is_nan())
-            .then_some(Judgement { opinion: best, score: (error / allowed).min(f64::MAX) / tune("CUT", 1.0) })
+        (!value.is_nan()).then_some(Judgement { opinion: best, score: (error / allowed).min(f64::MAX) })
     }
 }

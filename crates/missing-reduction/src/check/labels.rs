@@ -2,11 +2,12 @@
 
 use missing_core::{Column, Prediction};
 
-use super::fence::tune;
 use super::report::Witness;
 
 /// The imputer must be this sure of another label.
 const SURE: f64 = 0.9;
+/// And it must give the cell's own label less than this.
+const UNLIKELY: f64 = 0.01;
 /// It must be wrong this seldom where it is sure, and halve the errors of the commonest label.
 const SURE_ERROR_RATE: f64 = 0.05;
 /// The least probability that a score is taken from.
@@ -43,8 +44,10 @@ impl<'a> LabelJudge<'a> {
                 sure_and_wrong += usize::from(probability >= SURE && value != code);
             }
         }
-        let uncommon = column.known().count() - counts.iter().max().unwrap_or(&0);
-        let is_telling = tried >= 20 && 2 * wrong <= uncommon && sure_and_wrong as f64 <= SURE_ERROR_RATE * sure as f64;
+        let uncommon_share = 1.0 - *counts.iter().max().unwrap_or(&0) as f64 / column.known().count() as f64;
+        let is_telling = tried >= 20
+            && 2.0 * wrong as f64 <= uncommon_share * f64::from(tried)
+            && sure_and_wrong as f64 <= SURE_ERROR_RATE * sure as f64;
         Self {
             column,
             predictions: if is_telling { predictions } else { &[] },
@@ -67,7 +70,7 @@ impl<'a> LabelJudge<'a> {
             return None;
         };
         // A blanked cell has no probability of its own, but it is no more than what is left.
-        let score = own_probability.min(1.0 - probability).max(LEAST_PROBABILITY).ln() / tune("OWN", 0.01).ln();
+        let score = own_probability.min(1.0 - probability).max(LEAST_PROBABILITY).ln() / UNLIKELY.ln();
         (value != code && probability >= SURE && score > 1.0).then_some(LabelJudgement {
             suggested: value,
             score,

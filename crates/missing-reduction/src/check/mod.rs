@@ -2,6 +2,7 @@
 
 mod blame;
 mod fence;
+mod imputer;
 mod joint;
 mod judge;
 mod labels;
@@ -12,14 +13,14 @@ mod verdicts;
 use std::collections::BTreeMap;
 
 use missing_core::text::{listed, thousands};
-use missing_core::{CellPredictor, Note, NoteKind, Patch, Prediction, Result, Revision, Run, Table};
+use missing_core::{CellPredictor, Note, NoteKind, Prediction, Result, Run, Table};
 use missing_numeric::encoding::Code;
 use rayon::prelude::*;
 
 pub use fence::FALSE_ALARM_RATE;
 pub use report::{CellValue, Checked, CheckedColumn, Suspect, Witness};
 
-use blame::Doubt;
+use imputer::Settled;
 use panel::{FITTED_ROWS, Members, PASSES, Panel};
 use verdicts::Verdicts;
 
@@ -35,9 +36,9 @@ pub fn check(table: &Table, predictor: Option<&dyn CellPredictor>, run: &Run) ->
     let groups = column_groups(table);
     let stage = run.stage("checking cells", groups.len() * PASSES);
     let fit = |columns: Vec<usize>| Panel::fit(Members::new(table, columns), run, || stage.advance(1));
-    let panels: Vec<(Panel<'_>, Vec<Vec<Doubt>>)> = groups.into_par_iter().map(fit).collect::<Result<_>>()?;
+    let panels: Vec<Settled<'_>> = groups.into_par_iter().map(fit).collect::<Result<_>>()?;
     let mut predictions: Vec<Vec<Prediction>> = match predictor.filter(|_| !panels.is_empty()) {
-        Some(predictor) => predictor.predict_cells(&without_doubts(table, &panels)?, run)?,
+        Some(predictor) => imputer::predictions(table, &panels, predictor, run)?,
         None => Vec::new(),
     };
     predictions.resize(table.columns().len(), Vec::new());
@@ -92,20 +93,6 @@ fn column_groups(table: &Table) -> Vec<Vec<usize>> {
         width += own;
     }
     groups
-}
-
-/// The table with its doubted cells as gaps, and with the same codes for its labels.
-fn without_doubts(table: &Table, panels: &[(Panel<'_>, Vec<Vec<Doubt>>)]) -> Result<Table> {
-    let mut rows_of: BTreeMap<usize, Vec<(usize, f64)>> = BTreeMap::new();
-    for (panel, doubts) in panels {
-        for (row, doubts) in doubts.iter().enumerate() {
-            doubts
-                .iter()
-                .for_each(|doubt| rows_of.entry(panel.members.columns[doubt.place]).or_default().push((row, f64::NAN)));
-        }
-    }
-    let patches = rows_of.into_iter().map(|(column, cells)| Patch::new(table, column, cells)).collect();
-    table.revise(&Revision::patching(patches))?.conform(&table.schema())
 }
 
 fn unchecked_notes(table: &Table, columns: &[CheckedColumn]) -> Result<Vec<Note>> {

@@ -7,12 +7,12 @@ use missing_numeric::gaussian::Conditioned;
 use rayon::prelude::*;
 
 use super::blame::{Doubt, RowView, settle};
-use super::fence::{Fence, tune, usual_range};
+use super::fence::{Fence, usual_range};
 use super::joint::{Expectation, Joint};
 use super::judge::{FormulaWitness, Judge};
 use crate::search::Search;
 use crate::settings::Settings;
-use crate::spread::{gather, median};
+use crate::spread::{gather, median, size_quantile};
 use crate::tidy::tidy_formula;
 
 /// Witnesses are fitted on this many rows at most.
@@ -21,6 +21,8 @@ pub(super) const FITTED_ROWS: usize = 10_000;
 pub(super) const PASSES: usize = 3;
 /// Values this far towards the edge of their column's usual range start out blanked.
 const ODD: f64 = 0.8;
+/// A formula is a witness if its fence is at most this share of the normal model's.
+const FORMULA_SHARPNESS: f64 = 0.5;
 
 /// The columns of a panel. A column's place is its position among them.
 #[derive(Clone)]
@@ -130,7 +132,7 @@ impl<'a> Panel<'a> {
             };
             let lacks: Vec<f64> = known().map(|(_, expected)| expected.lack).collect();
             judge.usual_lack = median(&lacks);
-            let limit = crate::spread::size_quantile(&lacks, 0.9);
+            let limit = size_quantile(&lacks, 0.9);
             let fullest = known().filter(|(_, expected)| expected.lack <= limit);
             judge.linear =
                 Fence::of(fullest.map(|(value, expected)| (expected.value, value - expected.value)).collect());
@@ -164,7 +166,7 @@ impl<'a> Panel<'a> {
             };
             let fence = Fence::of(trusted.filter_map(trial).collect());
             let centre = median(&gather(values, &known));
-            if !inputs.is_empty() && fence.at(centre) <= tune("FORM", 0.6) * judge.linear.at(centre) {
+            if !inputs.is_empty() && fence.at(centre) <= FORMULA_SHARPNESS * judge.linear.at(centre) {
                 let text = format!(
                     "{} = {}",
                     table.column(target).name(),

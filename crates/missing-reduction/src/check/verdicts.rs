@@ -5,7 +5,7 @@ use missing_numeric::gaussian::Conditioned;
 use rayon::prelude::*;
 
 use super::blame::{Doubt, RowView};
-use super::fence::{Fence, tune};
+use super::imputer::imputer_fence;
 use super::judge::{Judgement, Opinion};
 use super::labels::LabelJudge;
 use super::panel::Panel;
@@ -26,13 +26,7 @@ impl<'a> Verdicts<'a> {
     pub fn new(mut panel: Panel<'a>, predictions: &'a [Vec<Prediction>]) -> Self {
         let (table, rows) = (panel.members.table, &panel.rows);
         panel.judges.par_iter_mut().zip(&panel.members.columns).for_each(|(judge, &at)| {
-            let trial = |&row: &usize| match predictions[at].get(row) {
-                Some(&Prediction::Quantity { value, spread }) => {
-                    Some((value, (table.column(at).get(row)? - value) / spread))
-                }
-                _ => None,
-            };
-            judge.iter_mut().for_each(|judge| judge.imputer = Fence::of(rows.iter().filter_map(trial).collect()));
+            judge.iter_mut().for_each(|judge| judge.imputer = imputer_fence(table.column(at), &predictions[at], rows));
         });
         let label_judge = |&at: &usize| {
             table.column(at).kind().is_label().then(|| LabelJudge::new(table.column(at), &predictions[at]))
@@ -97,7 +91,7 @@ impl<'a> Verdicts<'a> {
         let widening = std::cell::LazyCell::new(|| {
             // In a row that is unusual throughout, one large error says less.
             let (scatter, cells) = self.scatter(view, row);
-            let weight = cells / (cells + tune("SCAT", SCATTER_CELLS));
+            let weight = cells / (cells + SCATTER_CELLS);
             Some(1.0 - weight + weight * scatter / usual_scatter)
                 .filter(|factor| factor.is_finite())
                 .map_or(1.0, |factor| factor.clamp(1.0, 4.0))
@@ -152,10 +146,9 @@ impl<'a> Verdicts<'a> {
     ) -> Suspect {
         let column = self.column(place);
         let slip = slip(column, column.values()[row], opinion);
-        let (least, most) =
-            column.spec().range.filter(|_| opinion.witness != Witness::Formula).unwrap_or((f64::MIN, f64::MAX));
-        let suggested =
-            slip.map_or_else(|| as_written(column, opinion.value.clamp(least, most), f64::round), |slip| slip.0);
+        let in_range = column.spec().range.map_or(opinion.value, |(least, most)| opinion.value.clamp(least, most));
+        let expected = if (in_range - opinion.value).abs() < opinion.allowed { in_range } else { opinion.value };
+        let suggested = slip.map_or_else(|| as_written(column, expected, f64::round), |slip| slip.0);
         let low = as_written(column, opinion.value - widening * opinion.allowed, f64::floor).min(suggested);
         let high = as_written(column, opinion.value + widening * opinion.allowed_above, f64::ceil).max(suggested);
         Suspect {

@@ -55,7 +55,8 @@ impl Expression {
     }
 
     fn product(factors: impl Iterator<Item = (Self, f64)>) -> Self {
-        let factors: Vec<_> = factors.collect();
+        let mut factors: Vec<_> = factors.collect();
+        factors.sort_by_key(|factor| factor.0.columns().first().copied());
         if let [(only, 1.0)] = &factors[..] { only.clone() } else { Self::Product(factors) }
     }
 

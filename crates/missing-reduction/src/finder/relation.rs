@@ -38,7 +38,7 @@ pub(super) fn sum(sample: &Sample<'_>, explained: &Candidate, others: &[&Candida
     order.sort_by_key(|&at| &fit.chosen[at].term);
     fit.chosen = order.iter().map(|&at| fit.chosen[at].clone()).collect();
     let line = Line { slopes: gather(&fit.line.slopes, &order), ..fit.line };
-    fit.line = tidy_line(&line, &values_of(&fit.chosen), &path.target.values);
+    fit.line = tidy_line(&line, &values_of(&fit.chosen), &path.target.values, rounding / 10.0);
     Some(Expression::of(&fit.formula()))
 }
 
@@ -75,13 +75,12 @@ pub(super) fn product(explained: &Candidate, others: &[&Candidate]) -> Option<Ex
     if !is_telling && fit.spread > TIGHT * path.scatter {
         return None;
     }
-    let powers = if is_whole { halves } else { tidy_line(&fit.line, &terms, logarithms).slopes };
+    let powers = if is_whole { halves } else { tidy_line(&fit.line, &terms, logarithms, 0.0).slopes };
     let left = left_by(&powers);
     let log_scale = mean(&gather(&left, &within(&about_median(&left), WORKING * fit.spread)))?;
     let scale = roundings(log_scale.exp()).find(|scale| (scale.ln() - log_scale).abs() <= fit.spread / 4.0)?;
     let mut factors: Vec<(usize, f64)> =
         fit.chosen.iter().map(|chosen| chosen.term.factors()[0].column).zip(powers).collect();
     factors.retain(|factor| factor.1 != 0.0);
-    factors.sort_by_key(|factor| factor.0);
     Some(Expression::scaled(scale, factors.into_iter().map(|(column, power)| (Expression::Cell(column), power))))
 }

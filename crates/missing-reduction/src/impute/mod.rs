@@ -15,7 +15,7 @@ use crate::analogy::{Analogy, AnalogyModel};
 use crate::settings::{Goal, Settings};
 use crate::study::Verdict;
 use crate::tidy::width_text;
-use repertoire::{Entry, Repertoire};
+use repertoire::{Entry, Repertoire, Scope};
 
 /// Fills numbers by formulas, and leaves a gap where no formula holds within the corridor.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,14 +37,15 @@ pub struct ReductionModel {
 }
 
 impl Reduction {
-    fn fit_columns(&self, table: &Table, mut columns: Vec<usize>, run: &Run) -> Result<ReductionModel> {
+    fn fit_columns(&self, table: &Table, scope: Scope, run: &Run) -> Result<ReductionModel> {
+        let mut columns = if scope == Scope::OwnGaps { features_with_gaps(table) } else { table.features() };
         let goals = self.settings.goals(table, run)?;
         columns.retain(|&at| table.column(at).known().next().is_some());
         let (labels, numbers): (Vec<usize>, Vec<usize>) =
             columns.into_iter().partition(|&at| table.column(at).kind().is_label());
         let stage = run.stage("searching formulas", numbers.len());
         let fit = |&column: &usize| {
-            let repertoire = Repertoire::fit(table, column, goals[column], run);
+            let repertoire = Repertoire::fit(table, column, goals[column], scope, run);
             stage.advance(1).map(|()| repertoire)
         };
         let Goal { quality, reliability, .. } = self.settings.goal(run);
@@ -68,11 +69,11 @@ impl Imputer for Reduction {
     }
 
     fn fit(&self, table: &Table, run: &Run) -> Result<ReductionModel> {
-        self.fit_columns(table, table.features(), run)
+        self.fit_columns(table, Scope::AnyRow, run)
     }
 
     fn fit_fill(&self, table: &Table, run: &Run) -> Result<Fills> {
-        self.fit_columns(table, features_with_gaps(table), run)?.apply(table, run)
+        self.fit_columns(table, Scope::OwnGaps, run)?.apply(table, run)
     }
 
     fn fit_and_fill(&self, table: &Table, run: &Run) -> Result<(ReductionModel, Fills)> {
@@ -132,13 +133,15 @@ impl ReductionModel {
         }
         let mut notes = Vec::new();
         let used = uses.into_iter().enumerate().filter(|&(_, cells)| cells > 0);
-        merge_notes(&mut notes, used.filter_map(|(at, cells)| self.note(column.name(), repertoire, at, cells)));
+        merge_notes(
+            &mut notes,
+            used.filter_map(|(at, cells)| self.note(column.name(), &repertoire.entries[at], at == 0, cells)),
+        );
         Fills { columns: vec![fills], notes }
     }
 
     /// What to say of the cells that fell to one entry, unless its verdict is `Found`.
-    fn note(&self, name: &str, repertoire: &Repertoire, at: usize, cells: usize) -> Option<Note> {
-        let entry = &repertoire.entries[at];
+    fn note(&self, name: &str, entry: &Entry, is_best: bool, cells: usize) -> Option<Note> {
         let mut choice = String::new();
         let reason = match entry.verdict {
             Verdict::Found => return None,
@@ -146,18 +149,16 @@ impl ReductionModel {
                 let needed = Promise::AtLeast { quality: self.quality, reliability: self.reliability }.errors_needed();
                 format!("too few rows for a corridor, which needs {}", counted(needed, "held-out row"))
             }
-            Verdict::NoRegularity if at == 0 => "no formula explains the column".into(),
+            Verdict::NoRegularity if is_best => "no formula explains the column".into(),
             Verdict::NoRegularity => "no formula fits the cells that the row has".into(),
-            Verdict::TooWide => {
-                let too_wide = repertoire.entries.iter().filter(|entry| entry.verdict == Verdict::TooWide);
-                let widest = too_wide.filter_map(|entry| entry.corridor).fold(0.0, f64::max);
-                let width = width_text(if at == 0 { entry.corridor? } else { widest });
+            Verdict::TooWide if is_best => {
+                let width = width_text(entry.corridor?);
                 choice = format!("accept it with --corridor {name}={width}, or ");
-                if at == 0 {
-                    format!("the narrowest corridor, ± {width}, is too wide")
-                } else {
-                    format!("the row lacks inputs of the best formula, and its corridor, up to ± {width}, is too wide")
-                }
+                format!("the narrowest corridor, ± {width}, is too wide")
+            }
+            Verdict::TooWide => {
+                choice = "accept a wider one with --corridor, or ".into();
+                "without the inputs that the row lacks, the corridor is too wide".into()
             }
         };
         Some(if self.anyway {

@@ -25,6 +25,13 @@ const RESERVES: [usize; 6] = [2, 2, 2, 1, 1, 1];
 /// Rows whose gaps decide which bans are needed.
 const PROBE_ROWS: usize = 500;
 
+/// The rows that a repertoire is for. The table's own gaps get the same formulas either way.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Scope {
+    OwnGaps,
+    AnyRow,
+}
+
 /// A formula with all that a fill needs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Entry {
@@ -72,19 +79,19 @@ pub(super) struct Repertoire {
 }
 
 impl Repertoire {
-    pub fn fit(table: &Table, column: usize, goal: Goal, run: &Run) -> Self {
+    pub fn fit(table: &Table, column: usize, goal: Goal, scope: Scope, run: &Run) -> Self {
         let predictors = goal.predictors(table, column);
         let search = Search { table, target: column, predictors: &predictors, goal, short: None };
         let study = Study::of(search, run);
         let held_out = held_out(&study.trials);
         let mut repertoire = Self { column, entries: vec![Entry::new(search, Some(Vec::new()), study)], held_out };
         if !repertoire.entries[0].formula.terms.is_empty() {
-            repertoire.extend(search, run);
+            repertoire.extend(search, scope, run);
         }
         repertoire
     }
 
-    fn extend(&mut self, search: Search<'_>, run: &Run) {
+    fn extend(&mut self, search: Search<'_>, scope: Scope, run: &Run) {
         let avoiding = |ban: &[usize], short: Option<usize>| {
             let predictors: Vec<usize> =
                 search.predictors.iter().copied().filter(|column| !ban.contains(column)).collect();
@@ -97,10 +104,17 @@ impl Repertoire {
             Entry::new(search, short.is_none().then(|| ban.to_vec()), Study::of(search, run))
         };
         let budget = (TABLE_BUDGET / search.table.features().len()).clamp(COLUMN_BUDGET.0, COLUMN_BUDGET.1);
+        let gap_rows = search.table.column(self.column).gap_rows();
+        let is_served = |own: &Self, row: usize| own.walk(|column| search.table.column(column).values()[row]).is_ok();
+        let is_done = |own: &Self| scope == Scope::OwnGaps && gap_rows.iter().all(|&row| is_served(own, row));
         while self.entries.len() <= budget
+            && !is_done(self)
             && let Some(ban) = self.most_needed(search.table)
         {
             self.entries.push(avoiding(&ban, None));
+        }
+        if is_done(self) {
+            return;
         }
         let mut used = Vec::new();
         for (at, &length) in RESERVES.iter().enumerate().take(2 * budget) {
@@ -119,7 +133,7 @@ impl Repertoire {
     fn most_needed(&self, table: &Table) -> Option<Vec<usize>> {
         let mut demand: BTreeMap<Vec<usize>, usize> = BTreeMap::new();
         let all_rows: Vec<usize> = (0..table.height()).collect();
-        for (rows, weight) in [(table.column(self.column).gap_rows(), 100), (all_rows, 1)] {
+        for (rows, weight) in [(table.column(self.column).gap_rows(), 2 * PROBE_ROWS), (all_rows, 1)] {
             for row in thinned(&rows, PROBE_ROWS) {
                 if let Err(ban) = self.walk(|column| table.column(column).values()[row]) {
                     *demand.entry(ban).or_default() += weight;

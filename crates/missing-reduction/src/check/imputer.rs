@@ -1,0 +1,101 @@
+//! The imputer's held-out predictions. They cost far more than the other witnesses, so in a tall
+//! table they are made block by block, and only for the columns where they tell more.
+
+use std::collections::BTreeMap;
+
+use missing_core::{CellPredictor, Column, Patch, Prediction, Result, Revision, Role, Run, Table};
+
+use super::blame::Doubt;
+use super::fence::Fence;
+use super::labels::LabelJudge;
+use super::panel::Panel;
+use crate::spread::median;
+
+const TALL_ROWS: usize = 12_000;
+const BLOCK_ROWS: usize = 6000;
+/// In a tall table the imputer's fence must be at most this share of the other witnesses'.
+const SHARPER: f64 = 0.6;
+
+/// A panel with the doubts of each row.
+pub(super) type Settled<'a> = (Panel<'a>, Vec<Vec<Doubt>>);
+
+/// For each column, a prediction for every row or for none. Doubted cells take no part in them.
+pub(super) fn predictions(
+    table: &Table,
+    panels: &[Settled<'_>],
+    predictor: &dyn CellPredictor,
+    run: &Run,
+) -> Result<Vec<Vec<Prediction>>> {
+    let mut source = without_doubts(table, panels)?;
+    if table.height() <= TALL_ROWS {
+        return predictor.predict_cells(&source, run);
+    }
+    let blocks = table.height().div_ceil(BLOCK_ROWS);
+    let stage = run.stage("predicting cells", blocks);
+    let (mut wanted, mut all) = (table.features(), vec![Vec::new(); table.columns().len()]);
+    for block in 0..blocks {
+        // Strides mix a sorted table, and the shift breaks up a periodic one.
+        let rows: Vec<usize> = (0..table.height()).filter(|row| (row + row / blocks) % blocks == block).collect();
+        let predicted = predictor.predict_cells(&source.subset(&rows)?, &run.nested())?;
+        for (column, part) in predicted.iter().enumerate().filter(|(column, _)| wanted.contains(column)) {
+            all[column].resize(table.height(), Prediction::None);
+            rows.iter().zip(with_unit_spread(part)).for_each(|(&row, prediction)| all[column][row] = prediction);
+        }
+        if block == 0 {
+            wanted.retain(|&column| tells_more(panels, column, &all[column], &rows));
+            (0..all.len()).filter(|column| !wanted.contains(column)).for_each(|column| all[column] = Vec::new());
+            let is_idle = |at: usize, column: &Column| column.role() == Role::Feature && !wanted.contains(&at);
+            source = source.with_roles(|at, column| if is_idle(at, column) { Role::Predictor } else { column.role() });
+        }
+        if wanted.is_empty() {
+            break;
+        }
+        stage.advance(1)?;
+    }
+    Ok(all)
+}
+
+/// The fence of the imputer's errors in these rows, in units of its own spread.
+pub(super) fn imputer_fence(column: &Column, predictions: &[Prediction], rows: &[usize]) -> Fence {
+    let trial = |&row: &usize| match predictions.get(row) {
+        Some(&Prediction::Quantity { value, spread }) => Some((value, (column.get(row)? - value) / spread)),
+        _ => None,
+    };
+    Fence::of(rows.iter().filter_map(trial).collect())
+}
+
+/// Spreads are known up to a factor, which must be the same in all blocks.
+fn with_unit_spread(predictions: &[Prediction]) -> impl Iterator<Item = Prediction> {
+    let spread_of =
+        |prediction: &Prediction| if let Prediction::Quantity { spread, .. } = prediction { *spread } else { f64::NAN };
+    let usual = median(&predictions.iter().map(spread_of).collect::<Vec<_>>());
+    predictions.iter().map(move |&prediction| match prediction {
+        Prediction::Quantity { value, spread } => Prediction::Quantity { value, spread: spread / usual },
+        other => other,
+    })
+}
+
+fn tells_more(panels: &[Settled<'_>], at: usize, predictions: &[Prediction], rows: &[usize]) -> bool {
+    let Some((panel, _)) = panels.iter().find(|(panel, _)| panel.members.columns.contains(&at)) else { return false };
+    let column = panel.members.table.column(at);
+    let Some(judge) = &panel.judges[panel.members.place_of(at)] else {
+        return LabelJudge::new(column, predictions).is_predicted();
+    };
+    let centre = median(column.values());
+    let by_formula = judge.formula.as_ref().map_or(f64::INFINITY, |witness| witness.fence.at(centre));
+    imputer_fence(column, predictions, rows).at(centre) <= SHARPER * judge.linear.at(centre).min(by_formula)
+}
+
+/// The table with its doubted cells as gaps, and with the same codes for its labels.
+fn without_doubts(table: &Table, panels: &[Settled<'_>]) -> Result<Table> {
+    let mut rows_of: BTreeMap<usize, Vec<(usize, f64)>> = BTreeMap::new();
+    for (panel, doubts) in panels {
+        for (row, doubts) in doubts.iter().enumerate() {
+            doubts
+                .iter()
+                .for_each(|doubt| rows_of.entry(panel.members.columns[doubt.place]).or_default().push((row, f64::NAN)));
+        }
+    }
+    let patches = rows_of.into_iter().map(|(column, cells)| Patch::new(table, column, cells)).collect();
+    table.revise(&Revision::patching(patches))?.conform(&table.schema())
+}
