@@ -7,7 +7,7 @@ use crate::distribution::side_by_side;
 use crate::{Bar, Bars, Color, Page, Section, Width, tables};
 
 const MOST_CHARTS: usize = 12;
-const MOST_OPEN_COLUMNS: usize = 3;
+const MOST_OPEN_COLUMNS: usize = 2;
 const MOST_LISTED: usize = 200;
 
 /// The comparison on the table named `source` as a page.
@@ -90,7 +90,7 @@ fn fills(comparison: &Comparison) -> Section {
 fn model(validation: &Validation) -> Section {
     let bar = |strategy: &Strategy| {
         let color = if strategy.clearly_better { Color::Gap } else { Color::Muted };
-        let bar = Bar::new(strategy.name(), strategy.gain, format!("{:+.3}", strategy.gain), color);
+        let bar = Bar::new(strategy.name(), strategy.gain, tables::gain_text(strategy.gain), color);
         Bar { interval: Some((strategy.gain - strategy.gain_margin, strategy.gain + strategy.gain_margin)), ..bar }
     };
     let chart = validation.strategies.split_first().filter(|split| !split.1.is_empty()).map(|(reference, others)| {

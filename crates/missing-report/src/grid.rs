@@ -39,15 +39,17 @@ impl Grid {
 
     /// Adds a row that stands out if `strong`.
     pub fn marked_row(&mut self, strong: bool, cells: impl IntoIterator<Item = String>) {
-        self.rows.push(Row { cells: cells.into_iter().map(|cell| shortened(&cell, LONGEST_CELL)).collect(), strong });
+        let mut cells: Vec<String> = cells.into_iter().map(|cell| shortened(&cell, LONGEST_CELL)).collect();
+        cells.resize(self.headings.len(), String::new());
+        self.rows.push(Row { cells, strong });
     }
 
     /// The table without the columns in which no row has any text.
     pub fn without_empty_columns(mut self) -> Self {
         for at in (0..self.headings.len()).rev() {
-            if self.rows.iter().all(|row| row.cells.get(at).is_none_or(String::is_empty)) {
+            if self.rows.iter().all(|row| row.cells[at].is_empty()) {
                 self.headings.remove(at);
-                self.rows.iter_mut().filter(|row| at < row.cells.len()).for_each(|row| drop(row.cells.remove(at)));
+                self.rows.iter_mut().for_each(|row| drop(row.cells.remove(at)));
             }
         }
         self

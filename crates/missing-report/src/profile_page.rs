@@ -13,7 +13,8 @@ const MOST_BARS: usize = 25;
 const MOST_ROW_BARS: usize = 12;
 const MOST_PATTERNS: usize = 16;
 const MOST_SETS: usize = 36;
-const MOST_CONTRASTS: usize = 12;
+const MOST_PLAIN_OVERLAPS: usize = 8;
+const MOST_CONTRASTS: usize = 8;
 const MOST_CHARTS: usize = 9;
 const MOST_LISTED: usize = 1_000;
 
@@ -166,6 +167,9 @@ fn patterns(profile: &Profile, gapped: &[&ColumnGaps]) -> Option<Section> {
         String::new()
     };
     let hint = format!("Each bar counts the rows that lack exactly the dotted columns: {extent} patterns.{limit}");
+    if all > MOST_PATTERNS && shown[0].1 == 1 {
+        return Some(Section::new("Patterns of gaps").text("Every incomplete row has a pattern of its own."));
+    }
     (sets.len() > 1).then(|| {
         Section::new("Patterns of gaps").hint(hint).charts([upset(&sets[..sets.len().min(MOST_SETS)], &shown)])
     })
@@ -182,11 +186,18 @@ fn overlaps(profile: &Profile) -> Option<Section> {
         pair.map_or(f64::NAN, |overlap| overlap.correlation)
     };
     let (_, later) = names.split_first()?;
+    let section = Section::new("Gaps that go together");
+    if names.len() > MOST_PLAIN_OVERLAPS && profile.overlaps[0].correlation.abs() < 0.1 {
+        return Some(section.text(format!(
+            "Among the {} columns with most gaps, no two have gaps that correlate by 0.1 or more.",
+            names.len()
+        )));
+    }
     let line = |(at, name): (usize, &String)| {
         (name.clone(), names[..=at].iter().map(|other| correlation(name, other)).collect())
     };
     let map = HeatMap::new(later.iter().enumerate().map(line)).matrix("", Width::Full, &names[..later.len()]);
     let hint =
         "The correlation of the gaps of two columns: orange if they come together, blue if they avoid each other.";
-    Some(Section::new("Gaps that go together").hint(hint).charts([map]))
+    Some(section.hint(hint).charts([map]))
 }

@@ -196,9 +196,7 @@ pub fn strategies(validation: &Validation) -> Grid {
     };
     for strategy in &validation.strategies {
         let accuracy = strategy.accuracy.map(|share| format!("{:.1}%", share * 100.0)).unwrap_or_default();
-        let gain = strategy
-            .folds_won
-            .map(|_| format!("{:+.3} ± {:.3}", (strategy.gain * 1e3).round() / 1e3 + 0.0, strategy.gain_margin));
+        let gain = strategy.folds_won.map(|_| format!("{} ± {:.3}", gain_text(strategy.gain), strategy.gain_margin));
         let wins = [of_all(strategy.folds_won), of_all(strategy.folds_won_by_indicators)];
         let cells = [strategy.name(), format!("{:.3}", strategy.score), accuracy, gain.unwrap_or_default()];
         grid.marked_row(validation.best() == Some(strategy), cells.into_iter().chain(wins));
@@ -218,6 +216,11 @@ pub fn weights_sentence(validation: &Validation) -> Option<String> {
     let weights: Vec<String> =
         weights.iter().map(|flag| format!("{} {}", flag.column, brief(flag.weight, 2))).collect();
     Some(format!("Weight of each indicator on {unit}: {}.", listed(&weights, 6)))
+}
+
+/// A gain with its sign, which is a plus for one that rounds to zero.
+pub(crate) fn gain_text(gain: f64) -> String {
+    format!("{:+.3}", (gain * 1e3).round() / 1e3 + 0.0)
 }
 
 fn relative_cells(relative: &Relative) -> [String; 3] {

@@ -80,7 +80,10 @@ fn text(comparison: &Comparison) -> String {
     );
     let mut parts = vec![
         opening,
-        format!("Error as a multiple of the mean's or mode's:\n{}", grid_text(&tables::ranking(comparison))),
+        format!(
+            "Error over the mean's or mode's; spread and correlation over the true values':\n{}",
+            grid_text(&tables::ranking(comparison))
+        ),
         format!("The best method of each column:\n{}", grid_text(&tables::best_by_column(comparison))),
     ];
     if comparison.columns.len() > 1 && comparison.ranking.len() > 2 {

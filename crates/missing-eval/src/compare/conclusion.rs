@@ -55,7 +55,7 @@ fn on_spread(comparison: &Comparison) -> Option<String> {
     let kept = best.spread_kept.filter(|&kept| kept < NARROW && best.relative.verdict == Standing::Better)?;
     let (method, kept) = (&best.method, percent(kept));
     Some(format!(
-        "The fills of {method} have {kept} of the true values' spread. For standard errors and tests, use multiple imputation (pool)."
+        "The fills of {method} have {kept} of the true values' spread. For standard errors and tests, use multiple imputation (missing pool)."
     ))
 }
 
@@ -67,7 +67,7 @@ fn on_model(validation: &Validation) -> Option<String> {
     Some(match best.folds_won {
         Some(won) if best.clearly_better => {
             format!(
-                "For predicting {target}, {name} does best: {scores} for {}, ahead in {won} of {folds} folds.",
+                "For predicting {target}, {name} is as good as any: {scores} for {}, ahead in {won} of {folds} folds.",
                 reference.name()
             )
         }
@@ -75,7 +75,7 @@ fn on_model(validation: &Validation) -> Option<String> {
             "For predicting {target}, nothing is clearly ahead of {}; the best is {name}, with {scores}.",
             reference.name()
         ),
-        None => format!("For predicting {target}, nothing does better than {name}."),
+        None => format!("For predicting {target}, nothing does noticeably better than {name}."),
     })
 }
 

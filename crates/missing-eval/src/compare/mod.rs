@@ -6,6 +6,7 @@ mod effects;
 mod predictor;
 mod ranking;
 mod scope;
+mod strategy;
 mod trial;
 mod validation;
 
@@ -18,8 +19,9 @@ use serde::Serialize;
 pub use effects::{FilledShape, Shape};
 pub use ranking::{ColumnRanking, ColumnScore, MethodRank, Relative, Standing};
 use scope::Scope;
+pub use strategy::{IndicatorWeight, Metric, Strategy, Validation};
 use trial::Trial;
-pub use validation::{IndicatorWeight, Metric, Strategy, Validation, fill_split};
+pub use validation::fill_split;
 
 /// How hard a comparison works. What is not set follows from the size of the table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -72,10 +72,16 @@ impl Design {
 }
 
 /// How well a model did on one test part.
-#[derive(Clone, Copy)]
 pub(super) struct Score {
-    pub value: f64,
+    /// For each row, the log loss, or the squared error over the variance of the outcome.
+    pub losses: Vec<f64>,
     pub accuracy: Option<f64>,
+}
+
+impl Score {
+    pub fn loss(&self) -> f64 {
+        self.losses.iter().sum::<f64>() / self.losses.len() as f64
+    }
 }
 
 /// Encoded inputs with the rows of the table that they stand for.
@@ -173,8 +179,8 @@ impl Outcome {
             .map(|(sum, truth)| (model.intercept + sum - truth).powi(2));
         let own = Moments::of(&truth)
             .filter(|own| own.count >= FEWEST_ROWS_FOR_VARIANCE && own.variance > 1e-3 * self.variance);
-        let total = own.map_or(self.variance * rows.len() as f64, |own| own.variance * (own.count - 1) as f64);
-        Score { value: 1.0 - errors.sum::<f64>() / total, accuracy: None }
+        let variance = own.map_or(self.variance, |own| own.variance * (own.count - 1) as f64 / own.count as f64);
+        Score { losses: errors.map(|error| error / variance).collect(), accuracy: None }
     }
 
     /// Each label against the rest; with two labels, one model serves both.
@@ -195,14 +201,14 @@ impl Outcome {
                 chances_of(self.labels[0])
             },
         );
-        let (mut loss, mut right) = (0.0, 0.0);
+        let (mut losses, mut right) = (Vec::new(), 0.0);
         for (at, &row) in rows.iter().enumerate() {
             let own = self.labels.partition_point(|&label| label < self.values[row]);
             let total: f64 = chances.iter().map(|chances| chances[at]).sum();
             let likeliest = (0..chances.len()).max_by(|&a, &b| chances[a][at].total_cmp(&chances[b][at]));
-            loss -= (chances[own][at] / total).max(LEAST_PROBABILITY).ln();
+            losses.push(-(chances[own][at] / total).max(LEAST_PROBABILITY).ln());
             right += f64::from(likeliest == Some(own));
         }
-        Score { value: loss / rows.len() as f64, accuracy: Some(right / rows.len() as f64) }
+        Score { losses, accuracy: Some(right / rows.len() as f64) }
     }
 }

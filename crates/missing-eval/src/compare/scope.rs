@@ -13,10 +13,10 @@ use crate::association::varies;
 const MOST_SCORED: usize = 40;
 const FEWEST_KNOWN: usize = 4;
 const DEFAULT_ROWS: std::ops::RangeInclusive<usize> = 500..=10_000;
-const MOST_REPEATS: usize = 1_000;
+const MOST_REPEATS: usize = 100;
 /// The budgets are in rows times predictors times scored columns, which is about what a fit costs.
 const SAMPLE_BUDGET: usize = 800_000;
-const HIDING_BUDGET: usize = 1_500_000;
+const HIDING_BUDGET: usize = 1_000_000;
 const VALIDATION_BUDGET: usize = 200_000;
 
 pub(super) struct Scope {

@@ -121,7 +121,8 @@ impl Difference {
 
     fn in_words(&self, sides: &Sides) -> String {
         if let Some(label) = &self.label {
-            return format!("{label} in {} against {}", percent(self.with_gap), percent(self.rest));
+            let noun = if sides.column.kind().is_number() { "value " } else { "" };
+            return format!("{noun}{label} in {} against {}", percent(self.with_gap), percent(self.rest));
         }
         let shown = |value: Option<f64>| value_in_brief(sides.column, value.unwrap_or_default());
         let middle_half =

@@ -16,6 +16,7 @@ use super::gap_map::GapMap;
 
 const MOST_ROWS: usize = 10_000;
 const MOST_COLUMNS: usize = 30;
+const FEWEST_LONE_PATTERNS: usize = 30;
 /// Bounds the steps of EM times its cells times its columns.
 const WORK: usize = 400_000_000;
 /// A column is collinear if the others leave less than this share of its variance.
@@ -113,6 +114,9 @@ pub(super) fn test(
     let (chi_square, means, patterns) = distance(rows, &model, chosen_rows.iter().map(|&row| map.pattern_of[row]));
     if means <= rows.width {
         return not_run("no numeric column is known in two patterns of gaps");
+    }
+    if patterns > FEWEST_LONE_PATTERNS && patterns * 10 > chosen_rows.len() * 9 {
+        return not_run("nearly every row has a pattern of its own, which leaves the test no power");
     }
     if chosen_rows.len() < table.height() || varying > rows.width {
         let text = format!(

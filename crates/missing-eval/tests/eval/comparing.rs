@@ -163,6 +163,15 @@ fn an_indicator_of_informative_gaps_wins_for_labels_too() {
 }
 
 #[test]
+fn indicators_of_random_gaps_are_seldom_called_better() {
+    let is_alarm = |&seed: &u64| {
+        let validation = compared(&with_target(related(200, seed), "x"), Toy::Idle, &ONCE).validation.unwrap();
+        validation.strategies[1].clearly_better
+    };
+    assert!((0..100).filter(is_alarm).count() <= 3);
+}
+
+#[test]
 fn what_cannot_be_cross_validated_is_explained() {
     let stream = &mut stream(7);
     let [a, b] = [0, 1].map(|phase| without(&normal(60, stream), |row| row % 2 == phase));

@@ -87,7 +87,7 @@ fn one_month_with_most_of_the_gaps_is_named() {
         ("y", without(&normal(150, &mut stream(1)), |row| (35..55).contains(&row))),
         ("month", month),
     ]);
-    assert_eq!(profiled(&table.unwrap()).contrasts[0].differences[0].text, "6 in 100% against 7.7%");
+    assert_eq!(profiled(&table.unwrap()).contrasts[0].differences[0].text, "value 6 in 100% against 7.7%");
 }
 
 #[test]

@@ -50,6 +50,8 @@ fn littles_test_explains_why_it_cannot_run() {
     assert!(reason_of(&example::table("a,b\n1,_\n2,_\n3,_").unwrap()).contains("same pattern"));
     assert!(reason_of(&example::table("a,b\nx,_\ny,u\nx,v").unwrap()).contains("no column holds numbers"));
     assert!(reason_of(&example::table("a,b\n1,_\n2,3\n4,5").unwrap()).contains("too few"));
+    let scattered = (0..20).map(|at| (format!("c{at}"), without(&normal(200, stream), |_| stream.random_bool(0.3))));
+    assert!(reason_of(&example::numbers(scattered).unwrap()).contains("no power"));
 }
 
 #[test]
