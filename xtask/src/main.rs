@@ -7,6 +7,7 @@ mod figures;
 mod frozen_models;
 mod goldens;
 mod project;
+mod python;
 mod scenarios;
 mod simulate;
 mod test;
@@ -20,6 +21,7 @@ use clap::Parser;
 #[allow(clippy::large_enum_variant, reason = "a call has only one")]
 enum Task {
     Test(test::Args),
+    Python(python::Args),
     Goldens(goldens::Args),
     Bench(bench::Args),
     Figures(figures::Args),
@@ -30,6 +32,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Test(args) => test::run(args),
+        Task::Python(args) => python::run(args),
         Task::Goldens(args) => goldens::run(args),
         Task::Bench(args) => bench::run(args),
         Task::Figures(args) => figures::run(args),

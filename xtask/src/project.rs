@@ -2,7 +2,7 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
@@ -27,7 +27,7 @@ pub fn cargo() -> Command {
 
 /// Builds the `missing` binary with the features of the tests, so that nothing is built twice.
 pub fn debug_binary() -> Result<PathBuf> {
-    succeed(cargo().args(["build", "--quiet", "--workspace", "--test", "cli"]))?;
+    succeed(cargo().args(["test", "--quiet", "--workspace", "--test", "cli", "--no-run"]))?;
     binary("debug")
 }
 
@@ -38,9 +38,12 @@ pub fn release_binary() -> Result<PathBuf> {
 }
 
 fn binary(profile: &str) -> Result<PathBuf> {
-    let own = env::current_exe()?;
-    let target = own.ancestors().nth(2).context("xtask is not in a target folder")?;
-    Ok(target.join(profile).join("missing").with_extension(env::consts::EXE_EXTENSION))
+    Ok(target_folder()?.join(profile).join("missing").with_extension(env::consts::EXE_EXTENSION))
+}
+
+/// Where Cargo builds.
+pub fn target_folder() -> Result<PathBuf> {
+    Ok(env::current_exe()?.ancestors().nth(2).context("xtask is not in a target folder")?.into())
 }
 
 /// Runs a program that must succeed.
@@ -48,16 +51,6 @@ pub fn succeed(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot start {:?}", command.get_program()))?;
     ensure!(status.success(), "{} failed ({status})", line_of(command));
     Ok(())
-}
-
-/// Runs a program that must succeed, and returns its standard output.
-pub fn capture(command: &mut Command) -> Result<String> {
-    let output = command
-        .stderr(Stdio::inherit())
-        .output()
-        .with_context(|| format!("cannot start {:?}", command.get_program()))?;
-    ensure!(output.status.success(), "{} failed ({})", line_of(command), output.status);
-    Ok(String::from_utf8(output.stdout)?.replace("\r\n", "\n"))
 }
 
 fn line_of(command: &Command) -> String {

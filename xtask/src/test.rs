@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 
-use crate::goldens;
 use crate::project::{cargo, succeed};
+use crate::{goldens, python};
 
-/// Run every test, and check the generated pages
+/// Run every test, in Rust and Python, and check the generated pages
 #[derive(clap::Args)]
 pub struct Args {}
 
 pub fn run(_: Args) -> Result<()> {
     succeed(cargo().args(["test", "--workspace", "--no-fail-fast"]).env("INSTA_UPDATE", "no"))?;
-    goldens::command_reference(true)
+    goldens::command_reference(true)?;
+    python::run(python::Args::default())
 }

@@ -44,14 +44,13 @@ fn read(stream: Box<ArrowArrayStream>) -> Result<Vec<Series>> {
     fields.iter().zip(chunks).map(series).collect()
 }
 
-/// A stream of one batch, in the layouts that every consumer knows.
+/// A stream of one batch, in the layouts that every consumer knows. Its columns are numbered, since
+/// a name with a NUL would abort the process in the stream's callback.
 pub fn export<'py>(py: Python<'py>, columns: &[Series]) -> PyResult<Bound<'py, PyCapsule>> {
     let stream = raising(|| {
         let arrays: Vec<_> = columns.iter().map(|series| series.rechunk().to_arrow(0, CompatLevel::oldest())).collect();
-        let field = |(series, array): (&Series, &Box<dyn Array>)| {
-            Field::new(series.name().clone(), array.dtype().clone(), true)
-        };
-        let dtype = ArrowDataType::Struct(columns.iter().zip(&arrays).map(field).collect());
+        let field = |at: usize| Field::new(at.to_string().into(), arrays[at].dtype().clone(), true);
+        let dtype = ArrowDataType::Struct((0..arrays.len()).map(field).collect());
         let height = columns.first().map_or(0, |series| series.len());
         let batch = StructArray::try_new(dtype.clone(), height, arrays, None)?.boxed();
         Ok(export_iterator(Box::new([Ok(batch)].into_iter()), Field::new("".into(), dtype, false)))

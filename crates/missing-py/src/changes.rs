@@ -48,10 +48,10 @@ impl Changes {
         self.changed.iter().map(|change| change.position).collect()
     }
 
-    /// Whether any column is added.
+    /// The names of the added columns.
     #[getter]
-    fn has_added(&self) -> bool {
-        !self.added.is_empty()
+    fn added_names(&self) -> Vec<&str> {
+        self.added.iter().map(|series| series.name().as_str()).collect()
     }
 
     /// For each changed column its place, the written rows and their cells.

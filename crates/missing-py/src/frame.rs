@@ -1,12 +1,18 @@
 //! The user's table, as Polars columns under the names that Python gives them.
 
-use missing_core::{Error, RawColumn, Result, Schema, Series, Table, TableOptions};
+use missing_core::text::parse_value;
+use missing_core::{Column, Error, Kind, Note, NoteKind, RawColumn, Result, Schema, Series, Table, TableOptions};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
 use crate::arrow_stream;
 use crate::error::raising;
 use crate::wire::{Incoming, numbers};
+
+/// Up to so many distinct texts, dates and decimals may well be meant as labels.
+const MOST_LABELS: usize = 10;
+/// The same for whole numbers, which often are codes.
+const MOST_CODES: usize = 50;
 
 /// Columns whose roles are not yet known. Cloning it copies no cells.
 #[pyclass(frozen, from_py_object, module = "missing._native")]
@@ -42,7 +48,11 @@ impl Frame {
 impl Frame {
     /// The table with declared roles.
     pub fn table(self, options: &TableOptions) -> Result<Table> {
-        Table::from_columns(self.0, options)
+        let table = Table::from_columns(self.0, options)?;
+        let is_declared = |column: &&Column| options.categorical.iter().any(|name| name == column.name());
+        let undeclared = table.columns().iter().filter(|column| column.role().predicts() && !is_declared(column));
+        let notes = undeclared.filter_map(stored_as_text).collect();
+        Ok(table.with_notes(notes))
     }
 
     /// The table as a model sees it.
@@ -70,4 +80,18 @@ impl Frame {
 fn untyped_if_empty(series: Series) -> RawColumn {
     let is_empty = series.f64().is_ok_and(|cells| cells.iter().flatten().all(f64::is_nan));
     if is_empty { Series::full_null(series.name().clone(), series.len(), series.dtype()) } else { series }.into()
+}
+
+/// The caution for a text column that a reader has likely failed to convert.
+fn stored_as_text(column: &Column) -> Option<Note> {
+    let labels = column.levels();
+    let all_are = |kind| labels.len() > MOST_LABELS && labels.iter().all(|label| parse_value(kind, label).is_some());
+    let what = if all_are(Kind::Number) {
+        (labels.len() > MOST_CODES || labels.iter().any(|label| label.contains('.'))).then_some("numbers")?
+    } else {
+        all_are(Kind::DateTime).then_some("dates")?
+    };
+    let text =
+        format!("its {what} are stored as text, so they are taken for labels; convert it, or name it in categorical");
+    Some(Note::column(NoteKind::Caution, column.name(), text))
 }

@@ -147,3 +147,9 @@ def test_all_kinds_of_table_get_the_same_fills(penguins, method):
     assert [list(row.values()) for row in filled(arrow).to_pylist()] == expected
     assert [list(row) for row in filled(pl.from_arrow(arrow)).rows()] == expected
     assert filled(penguins.to_numpy()).tolist() == expected
+
+
+@pytest.mark.parametrize("kind", [pl.DataFrame, pa.table])
+def test_a_name_that_is_no_c_string(kind):
+    filled = missing.impute(kind({"a\0b": [1.5, None]}), "mean", add_indicator=True)
+    assert filled.equals(kind({"a\0b": [1.5, 1.5], "a\0b_missing": np.array([0, 1], np.int8)}))

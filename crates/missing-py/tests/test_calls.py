@@ -81,6 +81,13 @@ def test_a_gap_that_stays_open_is_warned_of():
         assert missing.impute(pd.DataFrame({"order_id": [1, None, 3]})).order_id.isna().sum() == 1
 
 
+def test_numbers_and_dates_that_are_stored_as_text_are_warned_of():
+    texts = pd.DataFrame({"x": [f"{n}.5" for n in range(12)] * 2, "day": [f"2031-03-{n}" for n in range(10, 22)] * 2})
+    with pytest.warns(MissingWarning, match="x: its numbers are stored as text.*\nday: its dates are"):
+        missing.impute(texts, "mode")
+    assert missing.impute(texts, "mode", categorical=["x", "day"]).equals(texts)
+
+
 def test_profile(penguins, tmp_path):
     report = missing.profile(penguins.rename(columns={"sex": "<b>sex"}), target="species")
     assert (report.rows, report.gaps, report.complete_rows) == (344, 19, 333)

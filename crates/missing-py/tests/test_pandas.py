@@ -48,6 +48,7 @@ TYPES = [
     (pd.ArrowDtype(pa.string()), ["a", "b"]),
     (pd.ArrowDtype(pa.decimal128(5, 2)), [Decimal("1.25"), Decimal("2.50")]),
     (object, ["a", "b"]),
+    (object, ["caf\udce9", "b"]),
     (object, [True, False]),
     (object, [3, 4]),
     (object, [0.5, 4]),
@@ -63,7 +64,7 @@ TYPES = [
 ]
 
 
-@pytest.mark.parametrize(("dtype", "values"), TYPES, ids=str)
+@pytest.mark.parametrize(("dtype", "values"), TYPES, ids=ascii)
 def test_each_type_comes_back_with_its_mode(dtype, values):
     common, rare = values
 
@@ -151,7 +152,7 @@ def test_one_row_whose_gaps_have_no_type(gap):
 
 
 def test_nested_cells_are_carried_through():
-    table = pd.DataFrame({"tags": [["a"], None, {"b": 1}], "x": [1.5, None, 2.5]})
+    table = pd.DataFrame({"tags": [["a"], None, {"b": 1}], "z": [1j, 2, 3], "x": [1.5, None, 2.5]})
     assert_frame_equal(missing.impute(table, "mean"), table.assign(x=[1.5, 2.0, 2.5]))
 
 

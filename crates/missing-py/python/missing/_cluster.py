@@ -53,17 +53,16 @@ def _fill_partition(partition: Any, model: _native.Imputer, placeholders: bool) 
 
 
 def _fill_spark(data: Any, model: _native.Imputer, placeholders: bool) -> Any:
-    from pyspark.sql.pandas.types import from_arrow_type, to_arrow_schema
     from pyspark.sql.types import StructField, StructType
 
     def fill_batches(batches: Iterator[Any]) -> Iterator[Any]:
         return (_fill_partition(batch, model, placeholders) for batch in batches)
 
-    before = to_arrow_schema(data.schema)
-    after = _fill_partition(before.empty_table(), model, placeholders).schema
-    fields = [
-        own if old.type == new.type else StructField(own.name, from_arrow_type(new.type), own.nullable, own.metadata)
-        for own, old, new in zip(data.schema.fields, before, after, strict=False)
-    ]
-    added = [StructField(new.name, from_arrow_type(new.type)) for new in list(after)[len(fields) :]]
-    return data.mapInArrow(fill_batches, StructType(fields + added))
+    before = data.limit(0).toArrow()
+    after = _fill_partition(before, model, placeholders)
+    old_types = dict(zip(before.column_names, before.schema.types, strict=True))
+    fields = {field.name: field for field in data.schema}
+    if retyped := [field.name for field in after.schema if field.type != old_types.get(field.name)]:
+        for new in data.sparkSession.createDataFrame(after.select(retyped)).schema:
+            fields[new.name] = StructField(new.name, new.dataType, metadata=fields.get(new.name, new).metadata)
+    return data.mapInArrow(fill_batches, StructType(list(fields.values())))

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from pyarrow import types
 
 from missing._native import Changes, Frame
-from missing._tables.base import Table
+from missing._tables.base import Table, default_names
 
 
 class ArrowTable(Table):
@@ -21,7 +21,7 @@ class ArrowTable(Table):
         super().__init__(self._data.column_names, self._data.shape, is_vector)
 
     def _frame(self, names: Sequence[str]) -> Frame:
-        readable = pa.table([_readable(column) for column in self._data.columns], names=list(names))
+        readable = pa.table([_readable(column) for column in self._data.columns], names=default_names(len(names)))
         return Frame.from_stream(names, readable.__arrow_c_stream__())
 
     def changed(self, changes: Changes) -> Any:
@@ -31,8 +31,9 @@ class ArrowTable(Table):
             columns[position] = _in_type_of(columns[position], column)
             field = fields[position].with_type(columns[position].type)
             fields[position] = field.with_nullable(field.nullable or column.null_count > 0)
-        schema = pa.schema(fields + list(new.schema)[len(positions) :], self._data.schema.metadata)
-        return self._own_kind(pa.table(columns + new.columns[len(positions) :], schema=schema))
+        added = new.columns[len(positions) :]
+        fields += [pa.field(name, column.type) for name, column in zip(changes.added_names, added, strict=True)]
+        return self._own_kind(pa.table(columns + added, schema=pa.schema(fields, self._data.schema.metadata)))
 
     def select(self, positions: list[int]) -> Any:
         return self._own_kind(self._data.select(positions))

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from missing._native import MissingError
 from missing._tables import objects
 
 if TYPE_CHECKING:
@@ -28,8 +27,6 @@ def encode(column: Array, gaps: Array | None = None) -> "_Wire":
         return _wire("bool" if kind == "b" else "int", column.astype(np.int64, copy=False), gaps)
     if kind in "Mm":
         return _encode_times(column, np.isnat(column) if gaps is None else gaps | np.isnat(column))
-    if kind == "c":
-        raise MissingError("Complex data not supported; split the column into its real and imaginary parts")
     return _encode_objects(column.astype(object, copy=False), gaps)
 
 
@@ -103,9 +100,13 @@ def _encode_times(column: Array, gaps: Array) -> "_Wire":
 def _encode_objects(column: Array, gaps: Array | None) -> "_Wire":
     gaps = objects.gaps_in(column) if gaps is None else gaps | objects.gaps_in(column)
     known = column[~gaps].tolist()
-    kind, values = objects.typed(known)
-    cells = np.zeros(len(column), values.dtype)
-    cells[~gaps] = values
-    if kind == "labels":
-        return kind, cells.tobytes(), gaps.tobytes(), list(objects.by_text(known))
-    return _wire(kind, cells, gaps)
+    if (typed := objects.typed(known)) is None:
+        codes, labels = objects.coded(known)
+        return encode_labels(_spread(codes, gaps, -1), labels)
+    return _wire(typed[0], _spread(typed[1], gaps, 0), gaps)
+
+
+def _spread(known: Array, gaps: Array, blank: int) -> Array:
+    cells = np.full(len(gaps), blank).astype(known.dtype)
+    cells[~gaps] = known
+    return cells

@@ -64,6 +64,8 @@ def _array_of(data: Any) -> Array:
         array = np.asarray(data, object)
     if array.ndim == 0:
         raise TypeError(f"a table must be from pandas, Polars, PyArrow or NumPy, but is a {type(data).__name__}")
+    if array.dtype.kind == "c":
+        raise MissingError("Complex data not supported; split the columns into their real and imaginary parts")
     if array.ndim > 2 or array.dtype.names:
         raise MissingError(f"an array must be rows by columns of one type, but is {array.shape} of {array.dtype}")
     return array

@@ -1,6 +1,6 @@
 """Columns of Python objects: what they hold, and new cells of the same sort."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from numbers import Integral, Real
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _BOOLEANS = (bool, np.bool_)
-_NESTED = (list, dict, set, bytes, bytearray, np.ndarray)
+_UNUSABLE = (list, dict, set, bytes, bytearray, complex, np.ndarray)
 # The last two are pandas' own, which must not be imported for this.
 _GAP_TYPES = ("NoneType", "NAType", "NaTType")
 _NAN_TYPES = (float, np.floating, Decimal, np.datetime64, np.timedelta64)
@@ -33,6 +33,9 @@ def gaps_in(column: NDArray[Any]) -> NDArray[np.bool_]:
 
 def label_text(label: Any) -> str:
     """A label as Rust spells it, so that a model suits every kind of table."""
+    if isinstance(label, str):
+        # A lone surrogate, as from a badly decoded file, is no UTF-8.
+        return str.encode(label, errors="backslashreplace").decode()
     if isinstance(label, _BOOLEANS):
         return "true" if label else "false"
     if isinstance(label, (float, np.floating)) and label.is_integer():
@@ -40,13 +43,16 @@ def label_text(label: Any) -> str:
     return str(label)
 
 
-def by_text(labels: Iterable[Any]) -> dict[str, Any]:
-    """One of the labels for each distinct text, in order of first appearance."""
-    return {label if type(label) is str else label_text(label): label for label in labels}
+def coded(labels: list[Any]) -> tuple[NDArray[np.int64], list[str]]:
+    """The position of each label among their distinct texts, and those texts."""
+    codes: dict[str, int] = {}
+    texts = (label if type(label) is str else label_text(label) for label in labels)
+    positions = np.array([codes.setdefault(text, len(codes)) for text in texts], np.int64)
+    return positions, [label_text(text) for text in codes]
 
 
-def typed(known: list[Any]) -> tuple[str, NDArray[Any]]:
-    """The kind of some objects, and eight bytes for each. Labels give their positions in `by_text`."""
+def typed(known: list[Any]) -> tuple[str, NDArray[Any]] | None:
+    """The kind of some objects, and eight bytes for each; `None` if they are labels."""
     sorts = set(map(type, known))
 
     def all_are(*wanted: type) -> bool:
@@ -54,7 +60,7 @@ def typed(known: list[Any]) -> tuple[str, NDArray[Any]]:
 
     if not sorts:
         return "empty", np.zeros(0, np.int64)
-    if any(issubclass(sort, _NESTED) for sort in sorts):
+    if any(issubclass(sort, _UNUSABLE) for sort in sorts):
         return "other", np.zeros(len(known), np.int64)
     if all_are(*_BOOLEANS):
         return "bool", np.array(known, np.int64)
@@ -71,9 +77,7 @@ def typed(known: list[Any]) -> tuple[str, NDArray[Any]]:
         return "date", np.array(known, "datetime64[D]")
     if sorts == {time}:
         return "time", np.array([_ticks_of(clock) for clock in known], np.int64)
-    codes: dict[str, int] = {}
-    texts = known if sorts == {str} else map(label_text, known)
-    return "labels", np.array([codes.setdefault(text, len(codes)) for text in texts], np.int64)
+    return None
 
 
 def like(column: NDArray[Any], values: NDArray[Any], gaps: NDArray[np.bool_]) -> NDArray[Any]:
@@ -82,8 +86,9 @@ def like(column: NDArray[Any], values: NDArray[Any], gaps: NDArray[np.bool_]) ->
     sample = known[0] if known else ""
     cells = values.tolist()
     if values.dtype == object:
-        labels = by_text(known)
-        cells = [labels.get(cell, cell) for cell in cells]
+        codes, texts = coded(known)
+        first = dict(zip(texts, np.unique(codes, return_index=True)[1], strict=True))
+        cells = [known[first[cell]] if cell in first else cell for cell in cells]
     elif isinstance(sample, Decimal):
         cells = [Decimal(label_text(cell)) for cell in cells]
     elif isinstance(sample, datetime) and sample.tzinfo is not None:

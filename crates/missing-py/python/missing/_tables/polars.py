@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from missing._native import Changes, Frame
-from missing._tables.base import Table
+from missing._tables.base import Table, default_names
 
 _LABELS = (pl.Categorical, pl.Enum)
 
@@ -25,16 +25,18 @@ class PolarsTable(Table):
         for position, dtype in enumerate(self._data.dtypes):
             if not _is_readable(dtype):
                 readable.replace_column(position, _readable(self._data.to_series(position)))
+        # A C string cannot hold every name.
+        readable.columns = default_names(len(names))
         return Frame.from_stream(names, readable.__arrow_c_stream__())
 
     def changed(self, changes: Changes) -> Any:
         result, positions = self._data.clone(), changes.positions
-        columns = pl.DataFrame(changes).get_columns() if positions or changes.has_added else []
+        columns = pl.DataFrame(changes).get_columns() if positions or changes.added_names else []
         for position, new in zip(positions, columns, strict=False):
             old = self._data.to_series(position)
             result.replace_column(position, _in_type_of(old.dtype, new).alias(old.name))
-        if added := columns[len(positions) :]:
-            return result.hstack(added)
+        if changes.added_names:
+            return result.hstack(list(map(pl.Series.alias, columns[len(positions) :], changes.added_names)))
         return result.to_series() if self.is_vector else result
 
     def select(self, positions: list[int]) -> Any:
