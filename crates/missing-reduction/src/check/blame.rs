@@ -122,9 +122,12 @@ impl<'a> RowView<'a> {
         if judged.is_some_and(|(judge, opinion)| judge.is_off_grid(opinion)) { FENCE_DISTANCE / 2.0 } else { 0.0 }
     }
 
+    /// Zeros keep any proportion, and often stand for gaps, so a law says nothing for them.
     fn keeps_law(&self, place: usize) -> bool {
         let judged = self.panel.judges[place].as_ref().zip(self.by_formula(place));
-        judged.is_some_and(|(judge, opinion)| judge.is_law(opinion)) && self.score(place) <= DOUBT
+        self.cells[place] != 0.0
+            && judged.is_some_and(|(judge, opinion)| judge.is_law(opinion))
+            && self.score(place) <= DOUBT
     }
 
     /// For each formula that can be tested: its column's place, its inputs, and how badly it fails.

@@ -109,7 +109,8 @@ impl Judge {
     ) -> Opinion {
         let own = (fence.at(value) * spread).max(1.5 * self.step);
         let allowed = (own * own + LACK_DEVIATIONS.powi(2) * (lack - self.usual_lack).max(0.0)).sqrt().max(own);
-        let allowed_above = if self.is_positive { allowed.max(fence.proportional(value)) } else { allowed };
+        let stretch = if self.is_positive { self.linear.proportional(value) / self.linear.at(value) } else { 1.0 };
+        let allowed_above = if stretch.is_finite() { allowed * stretch.max(1.0) } else { allowed };
         Opinion { witness, value, allowed, allowed_above }
     }
 

@@ -62,6 +62,17 @@ fn cells_that_are_wrong_together_do_not_frame_a_sound_one() {
 }
 
 #[test]
+fn zeros_are_not_cleared_by_a_law_that_they_keep() {
+    let boxes = drawn(&["weight", "x", "y", "girth"], 500, 0, |stream| {
+        let size = stream.random_range(40.0..70.0);
+        let [weight, x, y] = [(); 3].map(|()| (size + 2.0 * normal(stream)).round());
+        vec![weight, x, y, x + y]
+    });
+    let found = checked(&with_cells(&boxes, &[(9, 1, 0.0), (9, 2, 0.0), (9, 3, 0.0)]));
+    assert_eq!(cells(&found), [(9, "girth"), (9, "x"), (9, "y")]);
+}
+
+#[test]
 fn an_extreme_row_that_keeps_the_law_is_sound() {
     assert_eq!(cells(&checked(&with_cells(&Law::B.table(300, 0), &[(0, 0, 6000.0), (0, 1, 300.0), (0, 2, 20.0)]))), []);
 }
@@ -140,7 +151,12 @@ struct Wave;
 impl CellPredictor for Wave {
     fn predict_cells(&self, table: &Table, _: &Run) -> Result<Vec<Vec<Prediction>>> {
         Ok(vec![
-            table.column(1).values().iter().map(|x| Prediction::Quantity { value: x.sin(), spread: 7.0 }).collect(),
+            table
+                .column(1)
+                .values()
+                .iter()
+                .map(|x| Prediction::Quantity { value: 9.0 + x.sin(), spread: 0.001 })
+                .collect(),
         ])
     }
 }
@@ -150,9 +166,9 @@ fn the_imputer_finds_what_no_formula_does_in_short_and_tall_tables() {
     for rows in [500, 13_000] {
         let wave = drawn(&["y", "x"], rows, 0, |stream| {
             let x: f64 = stream.random_range(0.0..100.0);
-            vec![x.sin() + stream.random_range(-0.01..0.01), x]
+            vec![9.0 + x.sin() + stream.random_range(-0.01..0.01), x]
         });
-        let table = with_cells(&wave, &[0, 1, 2].map(|row| [(row, 0, 0.5), (row, 1, 22.0)]).concat());
+        let table = with_cells(&wave, &[0, 1, 2].map(|row| [(row, 0, 9.9), (row, 1, 22.0)]).concat());
         assert_eq!(cells(&check(&table, Some(&Wave), &Run::default()).unwrap()), [(0, "y"), (1, "y"), (2, "y")]);
         assert_eq!(cells(&checked(&table)), []);
     }

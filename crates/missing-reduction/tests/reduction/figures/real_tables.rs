@@ -45,7 +45,7 @@ fn analogies_fill_real_tables() {
         ("diabetes", diabetes(), 3, [0.979, 0.750, 0.725, 0.771, 0.759, 0.682, 0.686], 0.927),
     ];
     let mut figures = Figures::default();
-    for (table_name, truth, masks, errors, coverage) in cases {
+    for (table_name, truth, masks, errors, coverage) in cases.into_iter().take(tables(1, 2)) {
         for ((method, name), error) in methods.iter().zip(names).zip(errors) {
             let measured = score(&truth, masks, |table| method.fit_fill(table, &Run::default()).unwrap());
             figures.at_most(format!("{table_name}, {name}: error"), measured.0, 1.1 * error);
