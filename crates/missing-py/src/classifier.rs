@@ -14,7 +14,7 @@ use crate::pages::learn_page;
 use crate::report::Report;
 use crate::settings::Settings;
 use crate::wire::{Incoming, bytes_of};
-use crate::work::interruptible;
+use crate::work::{interruptible, on_rows};
 
 /// A fitted classifier.
 #[pyclass(frozen, module = "missing._native")]
@@ -117,7 +117,7 @@ impl Classifier {
         convert: fn(&rules::Classifier, &[Answer]) -> T,
     ) -> PyResult<T> {
         let model = self.0.clone();
-        interruptible(py, move |run| {
+        on_rows(py, frame.height(), move |run| {
             Ok(convert(&model, &model.classify_conformed(&frame.table_for(model.schema())?, &run)?))
         })
     }

@@ -14,7 +14,7 @@ use crate::pages::fill_page;
 use crate::placeholders;
 use crate::report::{Report, json_of};
 use crate::settings::Settings;
-use crate::work::interruptible;
+use crate::work::{interruptible, on_rows};
 
 /// The result of filling one table.
 #[pyclass(frozen, module = "missing._native")]
@@ -133,7 +133,7 @@ impl Imputer {
     /// Fills new rows. The types of a `partition` do not depend on its cells.
     fn fill(&self, py: Python<'_>, frame: Frame, placeholders: bool, partition: bool) -> PyResult<Filling> {
         let own = self.clone();
-        interruptible(py, move |run| {
+        on_rows(py, frame.height(), move |run| {
             let filled = own.model.fill_conformed(&frame.table_for(own.model.schema())?, &run)?;
             own.finish(filled, if partition { Filled::batch_revision } else { Filled::revision }, placeholders)
         })

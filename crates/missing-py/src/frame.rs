@@ -60,6 +60,11 @@ impl Frame {
         Table::from_columns_for(self.0, schema)
     }
 
+    /// The number of rows.
+    pub fn height(&self) -> usize {
+        self.0.first().map_or(0, |column| column.series.len())
+    }
+
     /// The table with one more column.
     pub fn with(mut self, series: Series) -> Self {
         self.0.push(series.into());

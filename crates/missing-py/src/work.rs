@@ -1,6 +1,6 @@
 //! Runs work on our own threads, while Python's thread lets go of the GIL and listens for Ctrl-C.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -13,6 +13,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::error::raising;
 
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+const FEW_ROWS: usize = 8;
+/// Such a pool is never freed, and a server may start a thread for each request.
+const MOST_OWN_POOLS: usize = 256;
 
 /// Waits for `work`. On Ctrl-C it raises at once, and the work stops at its next report of progress.
 pub fn interruptible<T: Send + 'static>(
@@ -37,6 +40,27 @@ pub fn interruptible<T: Send + 'static>(
             }
         }
     })
+}
+
+/// Applies a model to so many rows. For a few, waking another thread would take longer than the work.
+pub fn on_rows<T: Send + 'static>(
+    py: Python<'_>,
+    rows: usize,
+    work: impl FnOnce(Run) -> Result<T> + Send + 'static,
+) -> PyResult<T> {
+    thread_local!(static WORKS_ALONE: bool = become_own_pool());
+    if rows <= FEW_ROWS && WORKS_ALONE.with(|alone| *alone) {
+        py.detach(|| raising(|| work(Run::default())))
+    } else {
+        interruptible(py, work)
+    }
+}
+
+/// Makes this thread a pool of one, so that parallel code which it runs stays on it.
+fn become_own_pool() -> bool {
+    static POOLS: AtomicUsize = AtomicUsize::new(0);
+    POOLS.fetch_add(1, Ordering::Relaxed) < MOST_OWN_POOLS
+        && ThreadPoolBuilder::new().num_threads(1).use_current_thread().build().map(std::mem::forget).is_ok()
 }
 
 /// The pool of this process. A forked child inherits its parent's pool without the threads, so it

@@ -64,17 +64,25 @@ TYPES = [
 ]
 
 
+class Subclass(pd.DataFrame):
+    @property
+    def _constructor(self):
+        return Subclass
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, Subclass])
 @pytest.mark.parametrize(("dtype", "values"), TYPES, ids=ascii)
-def test_each_type_comes_back_with_its_mode(dtype, values):
+def test_each_type_comes_back_with_its_mode(dtype, values, kind):
     common, rare = values
 
     def frame(third):
         cells = pd.Series([common, rare, third, common], dtype=dtype)
-        return pd.DataFrame({"x": cells, "other": [1, 2, 3, 4]}).set_axis(["r", "r", "s", "t"])
+        return kind({"x": cells, "other": [1, 2, 3, 4]}).set_axis(["r", "r", "s", "t"])
 
     given = frame(None)
     filled = missing.impute(given, "mode")
     assert_frame_equal(filled, frame(common), check_exact=True)
+    assert type(filled) is kind
     assert type(filled.x.iloc[2]) is type(filled.x.iloc[0])
     assert_frame_equal(given, frame(None), check_exact=True)
     hidden = missing.hide(filled, count=1, columns="x")
@@ -117,15 +125,6 @@ def test_labels_need_not_be_text(labels, indicator):
 def test_a_series_comes_back_as_one():
     given = pd.Series([1.5, None, 2.5], index=[7, 8, 9])
     assert_series_equal(missing.impute(given, "mean"), given.fillna(2.0))
-
-
-def test_a_subclass_is_kept():
-    class Mine(pd.DataFrame):
-        @property
-        def _constructor(self):
-            return Mine
-
-    assert type(missing.impute(Mine({"x": [1.5, None]}), "mean")) is Mine
 
 
 def test_a_type_widens_only_if_it_cannot_hold_the_fill():

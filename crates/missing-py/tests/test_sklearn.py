@@ -1,4 +1,5 @@
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -123,6 +124,15 @@ def test_no_nan_reaches_the_next_step(kind):
         assert np.isnan(np.asarray(imputer.set_params(placeholders=False).transform(table), float)).sum() == 4
     named = Imputer("mean", columns=["x", "case_id"]).fit_transform(table)
     assert_array_equal(np.asarray(named, float)[:, 2], [7, 8, 9])
+
+
+@pytest.mark.filterwarnings("ignore::missing.MissingWarning")
+@pytest.mark.parametrize("method", ["auto", "linear"])
+def test_single_rows_from_many_threads_get_the_fills_of_the_whole(airquality, method):
+    imputer = Imputer(method).fit(airquality)
+    with ThreadPoolExecutor(4) as threads:
+        rows = list(threads.map(lambda row: imputer.transform(airquality[row : row + 1]), airquality.index))
+    assert_frame_equal(pd.concat(rows), imputer.transform(airquality), check_exact=True)
 
 
 def test_the_seed_decides_the_draws(airquality):

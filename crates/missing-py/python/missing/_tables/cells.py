@@ -56,6 +56,10 @@ def rows_of(rows: bytes) -> Array:
 
 def written(column: Array, rows: Array, values: Array, gaps: Array) -> Array:
     """A copy of the column with new cells, in its own type wherever that holds them."""
+    if column.dtype.kind == values.dtype.kind == "f":
+        result = column.copy()
+        result[rows] = values
+        return result
     dtype = dtype_for(column.dtype, values, bool(gaps.any()))
     if dtype.kind != "O":
         result = column.astype(dtype)

@@ -14,7 +14,10 @@ from missing._tables.cells import Array
 if TYPE_CHECKING:
     from missing._native import _Wire
 
-_FLOAT = np.dtype(np.float64)
+try:
+    from pandas.api.internals import create_dataframe_from_blocks
+except ImportError:  # pandas 2
+    create_dataframe_from_blocks = None
 
 
 class PandasTable(Table):
@@ -24,29 +27,18 @@ class PandasTable(Table):
         self._original = data
         self._data = data.to_frame() if data.ndim == 1 else data
         super().__init__(self._data.columns.tolist(), self._data.shape, is_vector=data.ndim == 1)
-        # pandas is slow for each column that it hands out, so a table of floats is taken whole.
-        is_plain = type(self._data) is pd.DataFrame and all(dtype is _FLOAT for dtype in self._data.dtypes.tolist())
-        self._floats = self._data.to_numpy() if is_plain else None
-        self._columns = [] if is_plain else [_values_of(column) for _, column in self._data.items()]
+        self._columns = _columns_of(self._data)
 
     def _frame(self, names: Sequence[str]) -> Frame:
-        if self._floats is not None:
-            return Frame.from_floats(names, np.ascontiguousarray(self._floats.T).tobytes())
         return Frame.from_columns(names, [_encode(column) for column in self._columns])
 
     def changed(self, changes: Changes) -> Any:
-        new = [(position, cells.rows_of(rows), *cells.decode(wire)) for position, rows, wire in changes.cells()]
-        if self._floats is not None and all(values.dtype is _FLOAT for _, _, values, _ in new):
-            floats = self._floats.copy(order="F")
-            for position, rows, values, _ in new:
-                floats[rows, position] = values
-            result = pd.DataFrame(floats, self._data.index.copy(), self._data.columns.copy(), copy=False)
-            result = result.__finalize__(self._data)
-        else:
-            result = self._data.copy()
-            for position, *patch in new:
-                column = self._columns[position] if self._floats is None else self._floats[:, position]
-                self._replace(result, position, column, _written(column, *patch))
+        new = {
+            position: _written(self._columns[position], cells.rows_of(rows), *cells.decode(wire))
+            for position, rows, wire in changes.cells()
+        }
+        can_assemble = create_dataframe_from_blocks is not None and type(self._data) is pd.DataFrame
+        result = self._assembled(new) if can_assemble else self._replaced(new)
         if added := changes.added():
             return self._with_indicators(result, added)
         return result.iloc[:, 0].rename(self._original.name) if self.is_vector else result
@@ -54,10 +46,28 @@ class PandasTable(Table):
     def select(self, positions: list[int]) -> Any:
         return self._data.iloc[:, positions]
 
-    @staticmethod
-    def _replace(result: Any, position: int, old: Any, new: Any) -> None:
-        # pandas would infer another type from a bare array of objects.
-        result.isetitem(position, pd.Series(new, result.index, dtype=object) if old.dtype == object else new)
+    def _assembled(self, new: dict[int, Any]) -> Any:
+        """Many times quicker than replacing the columns one by one."""
+        blocks = []
+        alike: dict[Any, dict[int, Array]] = {}
+        for position, old in enumerate(self._columns):
+            column = new.get(position, old)
+            if isinstance(column, np.ndarray):
+                alike.setdefault(column.dtype, {})[position] = column
+            else:
+                blocks.append((column.copy(), np.array([position])))
+        blocks += [(np.array(list(group.values()), dtype), np.array(list(group))) for dtype, group in alike.items()]
+        result = create_dataframe_from_blocks(blocks, self._data.index.copy(), self._data.columns.copy())
+        return result.__finalize__(self._data)
+
+    def _replaced(self, new: dict[int, Any]) -> Any:
+        result = self._data.copy()
+        for position, column in new.items():
+            # pandas would infer another type from a bare array of objects.
+            result.isetitem(
+                position, pd.Series(column, result.index, dtype=object) if column.dtype == object else column
+            )
+        return result
 
     def _with_indicators(self, result: Any, added: "list[tuple[str, _Wire]]") -> Any:
         labels: Any = [name for name, _ in added]
@@ -73,8 +83,12 @@ class PandasTable(Table):
         return joined.__finalize__(result)
 
 
-def _values_of(column: Any) -> Any:
-    return column.values if isinstance(column.dtype, np.dtype) else column.array
+def _columns_of(data: Any) -> list[Any]:
+    """Each column as a NumPy array or, if its type is pandas' own, an extension array."""
+    # A series for each column would take longer than filling one row does.
+    quickly = getattr(data, "_iter_column_arrays", None)
+    columns = quickly() if quickly else (column for _, column in data.items())
+    return [np.asarray(it) if isinstance(it.dtype, np.dtype) else getattr(it, "array", it) for it in columns]
 
 
 def _encode(column: Any) -> "_Wire":
