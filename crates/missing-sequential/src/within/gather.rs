@@ -4,19 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use missing_core::{ColumnFills, Fallback, Fills, HeldOut, Note, NoteKind, Source, Table, merge_notes};
 
+/// For each feature that a group knows, by rising index, the error in that group of the whole
+/// table's mean or mode. A method within groups is measured against that.
+pub(super) type Baselines = Vec<(usize, f64)>;
+
 /// What a method made of one group.
 pub(super) struct Part {
     /// The group's rows in the table.
     rows: Vec<usize>,
     /// The fills, by the group's own row numbers.
     pub fills: Fills,
-    /// The features of which the group knows nothing.
-    pub empty: Vec<usize>,
+    pub baselines: Baselines,
 }
 
 impl Part {
     pub fn unfilled(rows: Vec<usize>) -> Self {
-        Self { rows, fills: Fills::default(), empty: Vec::new() }
+        Self { rows, fills: Fills::default(), baselines: Vec::new() }
     }
 
     /// Gives donors the row numbers that they have in the whole fitted table.
@@ -41,15 +44,21 @@ impl<'a> Gathered<'a> {
     /// Joins the parts; `outside` are the rows that belong to none.
     pub fn new(table: &'a Table, outside: &[usize], parts: Vec<Part>) -> Self {
         let mut gathered = Self { table, columns: BTreeMap::new(), notes: Vec::new(), waiting: BTreeMap::new() };
-        table.features().into_iter().for_each(|column| gathered.wait(column, outside));
-        for Part { rows, fills: Fills { columns, mut notes }, empty } in parts {
+        let features = table.features();
+        features.iter().for_each(|&column| gathered.wait(column, outside));
+        for Part { rows, fills: Fills { columns, mut notes }, baselines } in parts {
             let is_filled = |index: usize| columns.iter().any(|fills| fills.column == index && !fills.fills.is_empty());
-            for &index in empty.iter().filter(|&&index| !is_filled(index)) {
+            let baseline = |index| Some(baselines[baselines.binary_search_by_key(&index, |own| own.0).ok()?].1);
+            for &index in features.iter().filter(|&&index| baseline(index).is_none() && !is_filled(index)) {
                 gathered.wait(index, &rows);
                 notes.retain(|note| note.column.as_deref() != Some(table.column(index).name()));
             }
             merge_notes(&mut gathered.notes, notes);
-            columns.into_iter().for_each(|fills| gathered.add(renumbered(fills, |row| rows[row])));
+            for fills in columns {
+                let held_out =
+                    fills.held_out.zip(baseline(fills.column)).map(|(own, baseline)| HeldOut { baseline, ..own });
+                gathered.add(renumbered(ColumnFills { held_out, ..fills }, |row| rows[row]));
+            }
         }
         gathered
     }

@@ -3,11 +3,13 @@
 mod gather;
 
 use missing_core::{Error, Fills, Imputer, Model, Result, Role, Run, Schema, Table, Traits};
+use missing_numeric::scores::error_of;
+use missing_numeric::statistics::typical;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::partition::{Partition, class_caution, dividing_columns};
-use gather::{Gathered, Part};
+use gather::{Baselines, Gathered, Part};
 
 /// Runs a method within the table's [`Role::Group`] and, for training rows, its [`Role::Class`].
 /// A table that has neither is passed through.
@@ -31,8 +33,7 @@ struct Group<M> {
     key: f64,
     /// The group's rows in the fitted table, if the model names donors.
     rows: Vec<u32>,
-    /// The features that have no known value in the group.
-    empty: Vec<usize>,
+    baselines: Baselines,
     model: M,
 }
 
@@ -47,12 +48,13 @@ impl<I: Imputer> Within<I> {
         let Some((&divider, finer)) = dividers.split_first() else { return self.0.fit_fill(table, run) };
         let Partition { parts, outside } = Partition::of(table.column(divider).values(), 0..table.height());
         let (features, stage) = (table.features(), run.stage("filling groups", parts.len()));
+        let guesses = plain_guesses(table);
         let fill_part = |(key, rows): &(f64, Vec<usize>)| {
             let mut part = Part::unfilled(rows.clone());
             if has_gaps(table, &features, rows) {
                 let group = table.subset(rows)?;
                 part.fills = self.fill_divided(&group, finer, &group_run(run, *key))?;
-                part.empty = empty_features(&group);
+                part.baselines = baselines(&group, &guesses);
                 part.renumber_donors(|donor| rows.get(donor).map(|&row| row as u32));
             }
             stage.advance(1).map(|()| part)
@@ -83,8 +85,17 @@ fn has_gaps(table: &Table, features: &[usize], rows: &[usize]) -> bool {
     features.iter().any(|&index| rows.iter().any(|&row| table.column(index).states()[row].is_gap()))
 }
 
-fn empty_features(table: &Table) -> Vec<usize> {
-    table.features().into_iter().filter(|&index| table.column(index).known().next().is_none()).collect()
+/// Each feature that has known values, with its mean or mode.
+fn plain_guesses(table: &Table) -> Vec<(usize, f64)> {
+    table.features().into_iter().filter_map(|index| Some((index, typical(table.column(index))?))).collect()
+}
+
+fn baselines(group: &Table, guesses: &[(usize, f64)]) -> Baselines {
+    let error = |&(index, guess): &(usize, f64)| {
+        let column = group.column(index);
+        Some((index, error_of(column.kind(), column.known().map(|cell| (cell.1, guess)))?))
+    };
+    guesses.iter().filter_map(error).collect()
 }
 
 impl<I: Imputer> Imputer for Within<I> {
@@ -101,13 +112,13 @@ impl<I: Imputer> Imputer for Within<I> {
         };
         let mut parts = Partition::of(table.column(divider).values(), 0..table.height()).parts;
         parts.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let stage = run.stage("fitting groups", parts.len());
+        let (guesses, stage) = (plain_guesses(table), run.stage("fitting groups", parts.len()));
         let fit_part = |(key, mut rows): (f64, Vec<usize>)| {
             let group = table.subset(&rows)?;
             let model = self.0.fit(&group, &group_run(run, key))?;
             rows.retain(|_| self.traits().holds_training_rows);
             let rows = rows.iter().map(|&row| row as u32).collect();
-            stage.advance(1).map(|()| Group { key, rows, empty: empty_features(&group), model })
+            stage.advance(1).map(|()| Group { key, rows, baselines: baselines(&group, &guesses), model })
         };
         Ok(WithinModel { whole, groups: in_order(parts.into_par_iter().map(fit_part))? })
     }
@@ -147,14 +158,11 @@ impl<M: Model> Model for WithinModel<M> {
         let features = table.features();
         let fill_part = |(key, rows): &(f64, Vec<usize>)| {
             let mut part = Part::unfilled(rows.clone());
-            match self.groups.binary_search_by(|group| group.key.total_cmp(key)).map(|at| &self.groups[at]) {
-                Ok(group) if has_gaps(table, &features, rows) => {
-                    part.fills = group.model.apply(&table.subset(rows)?, &group_run(run, *key))?;
-                    part.empty.clone_from(&group.empty);
-                    part.renumber_donors(|donor| group.rows.get(donor).copied());
-                }
-                Ok(_) => {}
-                Err(_) => part.empty.clone_from(&features),
+            let group = self.groups.binary_search_by(|group| group.key.total_cmp(key)).map(|at| &self.groups[at]);
+            if let Some(group) = group.ok().filter(|_| has_gaps(table, &features, rows)) {
+                part.fills = group.model.apply(&table.subset(rows)?, &group_run(run, *key))?;
+                part.baselines.clone_from(&group.baselines);
+                part.renumber_donors(|donor| group.rows.get(donor).copied());
             }
             Ok(part)
         };
@@ -167,10 +175,7 @@ impl<M: Model> Model for WithinModel<M> {
     }
 
     fn validate(&self, schema: &Schema) -> Result<()> {
-        let is_column = |&index: &usize| index < schema.columns.len();
-        let sorted = self.groups.is_sorted_by(|a, b| a.key < b.key);
-        let sound = |group: &Group<M>| group.empty.iter().all(is_column) && group.empty.is_sorted_by(|a, b| a < b);
-        Error::check_model(sorted && self.groups.iter().all(sound), "list of groups")?;
+        Error::check_model(self.groups.is_sorted_by(|a, b| a.key < b.key), "list of groups")?;
         self.whole.validate(schema)?;
         self.groups.iter().try_for_each(|group| group.model.validate(schema))
     }

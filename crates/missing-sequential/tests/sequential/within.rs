@@ -37,6 +37,15 @@ fn new_rows_use_their_group_if_it_was_fitted_and_knows_the_column() {
 }
 
 #[test]
+fn group_means_are_measured_against_the_mean_of_the_whole_column() {
+    let table = grouped("g,v\nA,1\nA,3\nA,_\nB,11\nB,13\nB,_", "g");
+    for filled in [impute(&Within(Simple::Mean), &table), apply(&Within(Simple::Mean), &table, &table)] {
+        let held_out = filled.columns()[0].held_out.unwrap();
+        assert!((held_out.error - 2.0).abs() < 1e-12 && (held_out.baseline - 26f64.sqrt()).abs() < 1e-12);
+    }
+}
+
+#[test]
 fn a_class_lies_within_its_group() {
     let table = table_with("g,c,v\nA,x,2\nA,y,4\nA,x,_\nA,z,_\nB,x,30\nC,x,_", |options| {
         (options.by, options.class) = (Some("g".into()), Some("c".into()));
