@@ -17,6 +17,7 @@ mod association;
 mod compare;
 mod hide;
 mod histogram;
+pub mod pool;
 mod profile;
 mod significance;
 

@@ -9,6 +9,8 @@ use crate::statistics::Moments;
 
 /// R-hat needs two halves of two iterations.
 pub const FEWEST_ITERATIONS: usize = 4;
+/// With fewer draws, one row that is slow to change would raise an alarm for a whole column.
+const FEWEST_DRAWS: usize = 5;
 /// The usual limit for long chains.
 const LEAST_LIMIT: f64 = 1.1;
 /// The chance of a false alarm in a table.
@@ -21,6 +23,8 @@ const ALLOWED_INFLATION: f64 = 2.0;
 pub struct Trace {
     /// The column.
     pub column: String,
+    /// The gaps that each copy draws.
+    pub draws: usize,
     /// For a column of labels, the commonest. The means are then its share among the draws.
     pub label: Option<String>,
     /// The mean of the draws, by copy and iteration.
@@ -30,7 +34,7 @@ pub struct Trace {
     #[serde(skip)]
     pub deviations: Vec<Vec<f64>>,
     /// The larger split R-hat of the two, over the later iterations. It is near 1 if the chains
-    /// agree, and `None` if there is nothing to compare.
+    /// agree, and `None` if there is too little to compare.
     pub r_hat: Option<f64>,
 }
 
@@ -52,7 +56,7 @@ impl Convergence {
             return Self { iterations, limit: None, columns };
         }
         let half = iterations.div_ceil(4).max(2);
-        for trace in &mut columns {
+        for trace in columns.iter_mut().filter(|trace| trace.draws >= FEWEST_DRAWS) {
             trace.r_hat = [&trace.means, &trace.deviations]
                 .into_iter()
                 .filter_map(|chains| split_r_hat(chains, half))

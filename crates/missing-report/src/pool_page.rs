@@ -9,6 +9,8 @@ use crate::{Bar, Bars, Chart, Color, Grid, Page, Plot, Section, Width};
 const MOST_CHARTED_COLUMNS: usize = 12;
 const MOST_CHARTED_TERMS: usize = 40;
 const MOST_CHAINS: usize = 8;
+/// Above this, an R-hat within its limit only shows that the limit is wide.
+const DOUBTFUL_R_HAT: f64 = 1.4;
 const MOST_LABELS: usize = 6;
 
 /// The coefficients, the draws beside the known values, and the traces of the chains.
@@ -94,7 +96,11 @@ pub fn shift_sentence(report: &PoolReport) -> Option<String> {
 /// The largest R-hat beside its limit, if there is one.
 pub fn convergence_sentence(convergence: &Convergence) -> Option<String> {
     let (worst, limit) = (convergence.worst()?, convergence.limit?);
-    let verdict = if worst > limit { "have not settled" } else { "agree" };
+    let verdict = match worst {
+        _ if worst > limit => "have not settled",
+        _ if worst > DOUBTFUL_R_HAT => "are too few or too short to judge",
+        _ => "agree",
+    };
     Some(format!(
         "After {} iterations the chains {verdict}: the largest R-hat is {worst:.2}, and the limit for chains of this length {limit:.2}.",
         convergence.iterations
@@ -109,7 +115,7 @@ fn missing_information(report: &PoolReport) -> Option<Chart> {
 }
 
 fn draws(columns: &[DrawnColumn]) -> Option<Section> {
-    let hint = "Draws may differ from the known values if the rows with gaps differ in other columns. Look for values that cannot be.";
+    let hint = "Draws may differ from the known values if the rows with gaps differ in other columns. The curves are smoothed, so they reach past the values.";
     let chart = |column: &DrawnColumn| if column.kind.is_label() { shares(column) } else { densities(column) };
     (!columns.is_empty()).then(|| {
         Section::new("Known and drawn values").hint(hint).charts(columns.iter().take(MOST_CHARTED_COLUMNS).map(chart))

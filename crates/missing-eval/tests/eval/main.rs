@@ -4,5 +4,6 @@ mod comparing;
 mod contrasts;
 mod disguised;
 mod hiding;
+mod pooling;
 mod profiling;
 mod tables;

@@ -104,6 +104,7 @@ fn convergence_of(table: &Table, traced: &[Traced], records: &[Record]) -> Conve
         let (means, deviations) = (of(|moments| moments.mean), of(|moments| moments.deviation()));
         Trace {
             column: column.name().into(),
+            draws: column.gap_count(),
             label: label.map(|code| column.text_of(code)),
             means,
             deviations,

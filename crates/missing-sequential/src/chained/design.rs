@@ -21,14 +21,11 @@ impl Factor {
         column
     }
 
-    /// Multiplies each of `products` by the factor of its row.
-    pub fn multiply(self, cells: &[f64], rows: &[usize], products: &mut [f64]) {
-        let pairs = products.iter_mut().zip(rows);
+    /// Appends the factor of each of these rows.
+    pub fn append(self, cells: &[f64], rows: &[usize], to: &mut Vec<f64>) {
         match self {
-            Self::Scaled { centre, scale, .. } => {
-                pairs.for_each(|(product, &row)| *product *= (cells[row] - centre) * scale)
-            }
-            Self::Is { value, .. } => pairs.for_each(|(product, &row)| *product *= f64::from(cells[row] == value)),
+            Self::Scaled { centre, scale, .. } => to.extend(rows.iter().map(|&row| (cells[row] - centre) * scale)),
+            Self::Is { value, .. } => to.extend(rows.iter().map(|&row| f64::from(cells[row] == value))),
         }
     }
 }
@@ -60,9 +57,14 @@ impl Design {
     pub fn matrix<'a>(&self, cells: &Cells, rows: &[usize], buffer: &'a mut Vec<f64>) -> MatMut<'a, f64> {
         buffer.clear();
         for product in &self.products {
-            let start = buffer.len();
-            buffer.resize(start + rows.len(), 1.0);
-            product.iter().for_each(|factor| factor.multiply(&cells[factor.column()], rows, &mut buffer[start..]));
+            let (start, end) = (buffer.len(), buffer.len() + rows.len());
+            for factor in product {
+                factor.append(&cells[factor.column()], rows, buffer);
+                let (so_far, next) = buffer[start..].split_at_mut(rows.len());
+                so_far.iter_mut().zip(next).for_each(|(product, factor)| *product *= *factor);
+                buffer.truncate(end);
+            }
+            buffer.resize(end, 1.0);
         }
         for &column in &self.coded {
             buffer.extend(rows.iter().map(|&row| cells[column][row]));

@@ -82,7 +82,7 @@ fn of_target(plan: &Plan, visit: &Visit) -> Vec<Note> {
         notes.push(Note::column(NoteKind::Caution, name, text));
     }
     if visit.last.beyond >= FEWEST_BEYOND.max(visit.open.len() / 10) {
-        let text = "many gaps are in rows beyond every donor, so pmm pulls them towards the known values; norm can extrapolate";
+        let text = "many gaps are in rows beyond every donor, and pmm gives only known values; norm can extrapolate";
         notes.push(Note::column(NoteKind::Extrapolated, name, text));
     }
     if variable.known.len() > MOST_ROWS {

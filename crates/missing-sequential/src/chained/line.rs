@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use faer::{MatMut, MatRef, RowRef};
 use missing_core::Stream;
-use missing_numeric::least_squares::{Cholesky, along_columns, dot, gram};
+use missing_numeric::least_squares::{Cholesky, along_columns, combine, dot, gram};
 use missing_numeric::statistics::Moments;
 use rand::RngExt;
 use rand_distr::{ChiSquared, StandardNormal};
@@ -69,12 +69,22 @@ pub(super) struct Line {
 
 impl Line {
     pub fn at(&self, row: RowRef<'_, f64>) -> f64 {
-        self.weighted(&self.weights, row)
+        let plain = self.weights.len() - self.means.count();
+        row.iter().zip(&self.weights[..plain]).map(|(cell, weight)| cell * weight).sum::<f64>() + self.coded_part(row)
     }
 
-    /// The prediction by other weights, summed in the order in which training rows are.
-    pub fn weighted(&self, weights: &[f64], row: RowRef<'_, f64>) -> f64 {
-        weights.iter().enumerate().fold(0.0, |sum, (at, weight)| sum + weight * self.means.cell(row, at))
+    /// [`at`](Self::at) for every row.
+    pub fn predict(&self, x: MatRef<'_, f64>) -> Vec<f64> {
+        let mut sums = combine(x, &self.weights[..self.weights.len() - self.means.count()]);
+        if self.means.count() > 0 {
+            sums.iter_mut().zip(x.row_iter()).for_each(|(sum, row)| *sum += self.coded_part(row));
+        }
+        sums
+    }
+
+    fn coded_part(&self, row: RowRef<'_, f64>) -> f64 {
+        let width = self.weights.len();
+        (width - self.means.count()..width).map(|at| self.weights[at] * self.means.cell(row, at)).sum()
     }
 
     pub fn fits(&self, width: usize) -> bool {

@@ -66,39 +66,40 @@ impl<'a> Plan<'a> {
 
     /// The steps of one iteration, and whether their draws feed back into one another.
     pub fn steps(&self) -> (Vec<Step>, bool) {
-        let incomplete = || self.variables.iter().filter(|variable| !variable.open.is_empty());
-        let mut steps: Vec<Step> = incomplete().filter_map(|variable| self.interacting_step(variable)).collect();
-        let is_plain =
-            |variable: &&Variable| steps.iter().all(|step| self.variables[step.variable].column != variable.column);
-        let blocks = blocks_of(self.table, incomplete().filter(is_plain));
-        let feeds_back = !steps.is_empty() || blocks.len() > 1 || blocks.iter().any(|block| !block.same_gaps);
-        steps.extend(blocks.iter().flat_map(|block| self.steps_of(block)));
-        let uses_predictors = steps.iter().any(|step| step.design.width() > 1 || step.outcome.is_some());
-        (steps, feeds_back && uses_predictors)
+        let blocks = self.blocks();
+        let steps: Vec<Step> = blocks.iter().flat_map(|block| self.steps_of(block, Self::step_for_analysis)).collect();
+        let is_tangled = blocks.len() > 1 || blocks.iter().any(|block| !block.same_gaps);
+        let feeds_back = steps.iter().any(|step| step.outcome.is_some() || (is_tangled && step.design.width() > 1));
+        (steps, feeds_back)
     }
 
     /// Steps for every variable, whatever gaps later rows bring.
     pub fn steps_for_new_rows(&self) -> Vec<Step> {
-        let (complete, incomplete): (Vec<_>, Vec<_>) =
-            self.variables.iter().partition(|variable| variable.open.is_empty());
-        let blocks =
-            blocks_of(self.table, incomplete.into_iter()).into_iter().map(|block| Block { same_gaps: false, ..block });
+        let blocks = self.blocks().into_iter().map(|block| Block { same_gaps: false, ..block });
+        let complete = self.variables.iter().filter(|variable| variable.open.is_empty());
         blocks
-            .flat_map(|block| self.steps_of(&block))
-            .chain(complete.into_iter().map(|variable| self.step(variable, &[])))
+            .flat_map(|block| self.steps_of(&block, Self::step))
+            .chain(complete.map(|variable| self.step(variable, &[])))
             .collect()
+    }
+
+    /// The variables of the analysis lead their blocks, so that they lean on no other's draws.
+    fn blocks(&self) -> Vec<Block<'_>> {
+        let mut blocks = blocks_of(self.table, self.variables.iter().filter(|variable| !variable.open.is_empty()));
+        blocks.iter_mut().for_each(|block| block.members.sort_by_key(|member| !member.is_analysed));
+        blocks
     }
 
     /// Where a whole block is missing, each member is drawn without the later ones. Then, unless
     /// that was every gap, each is drawn from all others.
-    fn steps_of(&self, block: &Block) -> Vec<Step> {
+    fn steps_of(&self, block: &Block, step: fn(&Self, &Variable, &[usize]) -> Step) -> Vec<Step> {
         let columns: Vec<usize> = block.members.iter().map(|member| member.column).collect();
         let in_turn = block.members.iter().enumerate().map(|(at, member)| {
             let later = &columns[at + 1..];
-            Step { also_open: if later.is_empty() { Vec::new() } else { columns.clone() }, ..self.step(member, later) }
+            Step { also_open: if later.is_empty() { Vec::new() } else { columns.clone() }, ..step(self, member, later) }
         });
         let again = block.members[..columns.len() - 1].iter().filter(|_| !block.same_gaps);
-        in_turn.chain(again.map(|member| self.step(member, &[]))).collect()
+        in_turn.chain(again.map(|member| step(self, member, &[]))).collect()
     }
 
     /// The step that draws all open rows of a variable from the columns that are not excluded.
@@ -117,13 +118,25 @@ impl<'a> Plan<'a> {
         self.variables.binary_search_by_key(&column, |variable| variable.column).ok()
     }
 
-    fn interacting_step(&self, variable: &Variable) -> Option<Step> {
-        let outcome = &self.variables[self.index_of(self.settings.analysis.as_ref()?.outcome)?];
-        let interacts = self.interactions.iter().any(|columns| columns.contains(&variable.column));
-        (interacts && self.settings.draw_of(variable.column) != Draw::HotDeck).then(|| Step {
-            outcome: Some(Box::new(Step { design: self.design(outcome, &[]), ..self.step(outcome, &[]) })),
-            ..self.step(variable, &[outcome.column])
-        })
+    /// Like [`step`](Self::step), but a variable in an interaction meets the outcome by its likelihood.
+    fn step_for_analysis(&self, variable: &Variable, excluded: &[usize]) -> Step {
+        let is_usable = |columns: &&Vec<usize>| !columns.iter().any(|column| excluded.contains(column));
+        let interacts = self.interactions.iter().filter(is_usable).any(|columns| columns.contains(&variable.column));
+        let outcome = self.settings.analysis.as_ref().and_then(|analysis| self.index_of(analysis.outcome));
+        match outcome.map(|at| &self.variables[at]) {
+            Some(outcome)
+                if interacts
+                    && !excluded.contains(&outcome.column)
+                    && self.settings.draw_of(variable.column) != Draw::HotDeck =>
+            {
+                let likelihood = Step { design: self.design(outcome, excluded), ..self.step(outcome, excluded) };
+                Step {
+                    outcome: Some(Box::new(likelihood)),
+                    ..self.step(variable, &[excluded, &[outcome.column]].concat())
+                }
+            }
+            _ => self.step(variable, excluded),
+        }
     }
 
     fn design(&self, target: &Variable, excluded: &[usize]) -> Design {

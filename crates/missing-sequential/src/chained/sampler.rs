@@ -1,6 +1,6 @@
 //! One column's model with its parameters drawn: all that is needed to draw values.
 
-use faer::RowRef;
+use faer::{MatRef, RowRef};
 use missing_core::{ColumnSpec, Stream};
 use rand::RngExt;
 use rand_distr::StandardNormal;
@@ -33,17 +33,22 @@ pub(super) enum Sampler {
 }
 
 impl Sampler {
-    pub fn draw(&self, row: RowRef<'_, f64>, stream: &mut Stream) -> f64 {
+    /// A value for each row of predictors.
+    pub fn draw(&self, x: MatRef<'_, f64>, stream: &mut Stream) -> Vec<f64> {
         match self {
-            Self::Donors(donors) => pick(donors, stream),
+            Self::Donors(donors) => (0..x.nrows()).map(|_| pick(donors, stream)).collect(),
             Self::Normal { line, noise, centre, spread, bounds } => {
-                let value = centre + spread * (line.at(row) + noise * stream.sample::<f64, _>(StandardNormal));
                 let (low, high) = bounds.unwrap_or((f64::MIN, f64::MAX));
-                value.max(low.max(f64::MIN)).min(high.min(f64::MAX))
+                let value = |mean: f64| centre + spread * (mean + noise * stream.sample::<f64, _>(StandardNormal));
+                line.predict(x)
+                    .into_iter()
+                    .map(value)
+                    .map(|value| value.max(low.max(f64::MIN)).min(high.min(f64::MAX)))
+                    .collect()
             }
-            Self::Matching(matching) => matching.draw(row, stream),
-            Self::Classes(classes) => classes.draw(row, stream),
-            Self::Leaves(leaves) => leaves.draw(row, stream),
+            Self::Matching(matching) => matching.draw(x, stream),
+            Self::Classes(classes) => x.row_iter().map(|row| classes.draw(row, stream)).collect(),
+            Self::Leaves(leaves) => x.row_iter().map(|row| leaves.draw(row, stream)).collect(),
         }
     }
 
@@ -58,10 +63,8 @@ impl Sampler {
         stream: &mut Stream,
     ) {
         for rows in rows.chunks(BATCH) {
-            let x = design.matrix(cells, rows, buffer);
-            rows.iter()
-                .zip(x.as_ref().row_iter())
-                .for_each(|(&row, predictors)| cells[column][row] = self.draw(predictors, stream));
+            let values = self.draw(design.matrix(cells, rows, buffer).as_ref(), stream);
+            rows.iter().zip(values).for_each(|(&row, value)| cells[column][row] = value);
         }
     }
 

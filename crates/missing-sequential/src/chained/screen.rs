@@ -32,9 +32,9 @@ impl Screen {
         for variable in variables {
             let (values, start) = (table.column(variable.column).values(), cells.len() / rows.len());
             for factor in variable.factors.iter().take(most) {
-                let mut own: Vec<f64> =
-                    rows.iter().map(|&row| if values[row].is_nan() { f64::NAN } else { 1.0 }).collect();
-                factor.multiply(values, &rows, &mut own);
+                let mut own = Vec::new();
+                factor.append(values, &rows, &mut own);
+                own.iter_mut().zip(&rows).filter(|cell| values[*cell.1].is_nan()).for_each(|cell| *cell.0 = f64::NAN);
                 let mean = statistics::mean(&own).unwrap_or(0.0);
                 own.iter_mut().for_each(|cell| *cell = if cell.is_nan() { 0.0 } else { *cell - mean });
                 let length = dot(&own, &own).sqrt().max(1e-9);

@@ -1,9 +1,10 @@
 //! One step of a chain at work: it fits a model, draws its parameters, and draws the gaps.
 
+use std::sync::Arc;
+
 use faer::reborrow::{Reborrow, ReborrowMut};
 use missing_core::Stream;
 use missing_numeric::folds::sample;
-use missing_numeric::least_squares::combine;
 use rand::RngExt;
 
 use super::Draw;
@@ -11,12 +12,13 @@ use super::classes::Hierarchy;
 use super::design::{Cells, Design};
 use super::leaves::Leaves;
 use super::line::{LabelMeans, Line, Regression};
-use super::matching::Matching;
+use super::matching::{DONOR_BITS, Matching, Support};
 use super::plan::{Plan, Step};
 use super::sampler::{BATCH, Sampler, bootstrap};
 
 /// A model is fitted on a sample if more rows than this know its column.
 pub(super) const MOST_ROWS: usize = 250_000;
+const _: () = assert!(MOST_ROWS <= 1 << DONOR_BITS);
 pub(super) const FEWEST_ROWS: usize = 4;
 /// The values that are put to the outcome's likelihood, for each gap and iteration.
 const PROPOSALS: usize = 24;
@@ -35,6 +37,7 @@ pub(super) struct Visit {
     draw: Draw,
     donors: usize,
     hierarchy: Option<Hierarchy>,
+    support: Option<Arc<Support>>,
     outcome: Option<Box<Visit>>,
     /// What the latest fit met.
     pub last: LastFit,
@@ -83,6 +86,7 @@ impl Visit {
             also_open: step.also_open,
             training,
             hierarchy: None,
+            support: None,
             outcome,
             last: LastFit::default(),
         }
@@ -99,7 +103,7 @@ impl Visit {
         if let (Sampler::Matching(matching), true) = (&sampler, is_last) {
             for rows in self.open.chunks(BATCH) {
                 let x = self.design.matrix(cells, rows, bench.buffer);
-                self.last.beyond += x.rb().row_iter().filter(|&row| matching.is_beyond(row)).count();
+                self.last.beyond += matching.count_beyond(x.rb());
             }
         }
     }
@@ -114,8 +118,9 @@ impl Visit {
             let predictors = self.design.matrix(cells, rows, &mut own_buffer);
             let mut kept = vec![(f64::NEG_INFINITY, 0.0); rows.len()];
             for round in 0..=PROPOSALS {
-                for (&row, predictors) in rows.iter().zip(predictors.rb().row_iter()).filter(|_| round > 0) {
-                    cells[column][row] = proposer.draw(predictors, bench.stream);
+                if round > 0 {
+                    let proposals = proposer.draw(predictors.rb(), bench.stream);
+                    rows.iter().zip(proposals).for_each(|(&row, value)| cells[column][row] = value);
                 }
                 let x = outcome.design.matrix(cells, rows, bench.buffer);
                 for ((&row, x), kept) in rows.iter().zip(x.rb().row_iter()).zip(&mut kept) {
@@ -189,7 +194,8 @@ impl Visit {
                 bounds: column.spec().bounds,
             };
         }
-        let donors = combine(x.rb(), &estimate).into_iter().zip(values).collect();
-        Sampler::Matching(Matching::new(line, estimate, donors, self.donors, stream))
+        let support =
+            self.support.get_or_insert_with(|| Arc::new(Support::new(values.clone(), variable.spread))).clone();
+        Sampler::Matching(Matching::new(line, &estimate, (x.rb(), &values), self.donors, support, stream))
     }
 }

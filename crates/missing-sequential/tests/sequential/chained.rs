@@ -160,7 +160,7 @@ fn an_interaction_of_the_analysis_survives() {
             0.04,
         );
     }
-    assert!(kept(Draw::Pmm, None) < 0.45);
+    assert!(kept(Draw::Pmm, None) < 0.6);
 }
 
 #[test]
@@ -260,4 +260,37 @@ fn one_iteration_gives_a_result_and_names_the_columns() {
         notes(&filled, NoteKind::NotConverged),
         ["a and b may not have settled after 1 iteration; use 10 or more"]
     );
+}
+
+#[test]
+fn matching_gives_known_values_and_keeps_a_heap_of_zeros() {
+    let stream = &mut stream();
+    let amounts: Vec<f64> = noise(4000, stream).iter().map(|value| value.max(0.0).powi(3)).collect();
+    let table = example::numbers([("y", hidden(&amounts, |row| row >= 1000)), ("x", noise(4000, stream))]).unwrap();
+    let drawn = draws(&one_copy(Draw::Pmm, &table), 0);
+    assert!(drawn.iter().all(|value| amounts[..1000].contains(value)));
+    assert_near(drawn.iter().filter(|&&value| value == 0.0).count() as f64 / 3000.0, 0.5, 0.05);
+}
+
+#[test]
+fn matching_does_not_flatten_the_slope_where_donors_end() {
+    let stream = &mut stream();
+    // The gaps lie at x from 0 to 1 and the donors below 0, so copied values would average about 0.
+    let x: Vec<f64> = (0..1000).map(|row| f64::from(row - 750) / 250.0).collect();
+    let y = sum(&x, &noise(1000, stream));
+    let table = example::numbers([("y", hidden(&y, |row| row >= 750)), ("x", x.clone())]).unwrap();
+    let copies = Chained { donors: 50, ..Chained::default() }.copies(&table, 20, &Run::default()).unwrap().fills;
+    let drawn: Vec<f64> = copies.iter().flat_map(|copy| draws(copy, 0)).collect();
+    assert_near(Moments::of(&drawn).unwrap().mean, 0.5, 0.25);
+}
+
+#[test]
+fn matching_draws_from_all_donors_that_tie() {
+    let values: Vec<f64> = (0..2200).map(f64::from).collect();
+    let table = example::numbers([
+        ("y", hidden(&values, |row| row >= 200)),
+        ("g", values.iter().map(|row| row % 2.0).collect()),
+    ])
+    .unwrap();
+    assert!(missing_numeric::statistics::tally(&draws(&one_copy(Draw::Pmm, &table), 0)).len() > 100);
 }
