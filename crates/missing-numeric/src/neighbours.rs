@@ -231,60 +231,39 @@ impl<F: Real> Scan<F> {
                 F::Vector::splat(isa, numbers[1]),
                 F::Vector::splat(isa, numbers[2]),
             );
-            let mut steps = [zero; VECTORS];
-            for (at, step) in steps.iter_mut().enumerate() {
-                *step = F::Vector::load(isa, &cells[at * width..]) - value;
-            }
-            // Each term passes on the NaN of a donor that lacks the cell.
+            let mut totals = Totals { isa, sums: &mut sums, shared: &mut shared, costs, value, absent };
             match probe.term {
-                Term::Squared => each(
-                    &mut steps,
+                Term::Squared => totals.add(
+                    cells,
                     #[inline(always)]
                     |step| step * step * weight,
                 ),
-                Term::Unequal => each(
-                    &mut steps,
+                Term::Unequal => totals.add(
+                    cells,
                     #[inline(always)]
                     |step| step.equal(zero).and_not(step * zero + weight),
                 ),
-                Term::Capped => each(
-                    &mut steps,
+                Term::Capped => totals.add(
+                    cells,
                     #[inline(always)]
                     |step| one.min(step.max(zero - step) * weight),
                 ),
             }
-            for (at, cost) in steps.into_iter().enumerate() {
-                let is_known = cost.equal(cost);
-                sums[at] = sums[at] + is_known.select(cost, absent);
-                shared[at] = shared[at] + is_known.and(one);
-                cost.store(&mut costs[at * width..]);
-            }
         }
-        let (mut divisors, mut own_divisors) = ([one; VECTORS], [one; VECTORS]);
-        if metric.per_shared_cell {
-            (divisors, own_divisors) = (shared, shared);
-            each(
-                &mut own_divisors,
-                #[inline(always)]
-                |count| count - one,
-            );
+        // Arithmetic in place of a choice between vectors keeps them in registers.
+        let counts = F::Vector::splat(isa, F::of(f64::from(metric.per_shared_cell)));
+        for shared in &mut shared {
+            *shared = *shared * counts + (one - counts);
         }
         for ((goal, found), &column) in self.goals.iter_mut().zip(&mut self.found).zip(&self.search.wanted) {
-            // Either way a donor that lacks the column gets NaN, which beats nothing.
-            let (mut totals, mut nearer, to_beat) = (sums, 0, F::Vector::splat(isa, goal.1));
-            let divisors = if let Some(probe) = goal.0 {
-                for (at, total) in totals.iter_mut().enumerate() {
-                    *total = *total - F::Vector::load(isa, &costs[probe][at * width..]);
-                }
-                own_divisors
-            } else {
-                let cells = &block[column][start..][..VECTORS * width];
-                for (at, total) in totals.iter_mut().enumerate() {
-                    *total = *total + F::Vector::load(isa, &cells[at * width..]) * zero;
-                }
-                divisors
-            };
+            // Taking out the column's own cost, or none of its cell, gives NaN to a donor that lacks it.
+            let (own, is_own) = goal.0.map_or((&block[column][start..], 0.0), |probe| (&costs[probe][..], 1.0));
+            let (own, is_own, to_beat) =
+                (&own[..VECTORS * width], F::Vector::splat(isa, F::of(is_own)), F::Vector::splat(isa, goal.1));
+            let (mut totals, mut divisors, mut nearer) = (sums, shared, 0);
             for at in 0..VECTORS {
+                totals[at] = totals[at] - F::Vector::load(isa, &own[at * width..]) * is_own;
+                divisors[at] = divisors[at] - is_own * counts;
                 nearer |= totals[at].less(to_beat * divisors[at]).bits() << (at * width);
             }
             if nearer != 0 {
@@ -307,10 +286,27 @@ impl<F: Real> Scan<F> {
     }
 }
 
-#[inline(always)]
-fn each<V: Copy>(vectors: &mut [V; VECTORS], change: impl Fn(V) -> V) {
-    for vector in vectors {
-        *vector = change(*vector);
+/// The running sums of a stretch, while one probe is added to them.
+struct Totals<'a, F: Real> {
+    isa: Isa,
+    sums: &'a mut [F::Vector; VECTORS],
+    shared: &'a mut [F::Vector; VECTORS],
+    costs: &'a mut [F; LANES],
+    value: F::Vector,
+    absent: F::Vector,
+}
+
+impl<F: Real> Totals<'_, F> {
+    /// `cost_of` a difference must pass on the NaN of a donor that lacks the cell.
+    #[inline(always)]
+    fn add(&mut self, cells: &[F], cost_of: impl Fn(F::Vector) -> F::Vector) {
+        for at in 0..VECTORS {
+            let cost = cost_of(F::Vector::load(self.isa, &cells[at * F::Vector::LANES..]) - self.value);
+            let is_known = cost.equal(cost);
+            self.sums[at] = self.sums[at] + is_known.select(cost, self.absent);
+            self.shared[at] = self.shared[at] + is_known.and(F::Vector::splat(self.isa, F::of(1.0)));
+            cost.store(&mut self.costs[at * F::Vector::LANES..]);
+        }
     }
 }
 

@@ -1,1 +1,5 @@
 //! Tests of the table and of settling.
+
+mod batches;
+mod settling;
+mod tables;

@@ -1,8 +1,8 @@
 //! Weights that are not negative and sum to 1, chosen for the least held-out squared error.
 
-use super::knob;
-
 const FOLDS: usize = 5;
+/// Each candidate's own squared error is raised by this over the number of rows.
+const SHARING: f64 = 10.0;
 
 /// One learner's outputs for some rows, one row after another.
 pub type Candidate = Vec<f32>;
@@ -17,21 +17,10 @@ impl ErrorProducts {
     fn new(candidates: &[Candidate], truth: &[f32], outputs: usize) -> Self {
         let size = candidates.len();
         let rows = truth.len() / outputs;
-        // One wild row would otherwise decide the weights, so a row counts as if no candidate
-        // missed it by more than a few times the usual.
-        let worst = |cell: usize| {
-            candidates[1..].iter().fold(0.0, |worst: f32, candidate| worst.max((candidate[cell] - truth[cell]).abs()))
-        };
-        let sizes: Vec<f32> = if outputs == 1 { (0..rows).map(worst).collect() } else { Vec::new() };
-        let limit = knob("WILD", 6.0) as f32 * sizes.iter().sum::<f32>() / rows as f32;
-        let damping = |cell: usize| sizes.get(cell).filter(|&&size| size > limit).map_or(1.0, |size| limit / size);
         let fold = |fold: usize| {
             let cells = fold * rows / FOLDS * outputs..(fold + 1) * rows / FOLDS * outputs;
-            let error = |cell: usize, at: usize| {
-                f64::from(
-                    (candidates[at][cells.start + cell] - truth[cells.start + cell]) * damping(cells.start + cell),
-                )
-            };
+            let error =
+                |cell: usize, at: usize| f64::from(candidates[at][cells.start + cell] - truth[cells.start + cell]);
             let products = missing_numeric::least_squares::gram(faer::Mat::from_fn(cells.len(), size, error).as_ref());
             (0..size).flat_map(|at| products.col_as_slice(at)).copied().collect()
         };
@@ -45,7 +34,7 @@ impl ErrorProducts {
         let mut products: Vec<f64> =
             (0..size * size).map(|at| used().map(|(_, products)| products[at]).sum()).collect();
         // Few rows cannot tell near equals apart, so these are made to share.
-        (0..size).for_each(|at| products[at * size + at] *= 1.0 + knob("BRIDGE", 10.0) / rows.max(1) as f64);
+        (0..size).for_each(|at| products[at * size + at] *= 1.0 + SHARING / rows.max(1) as f64);
         let mut weights = vec![0.0; size];
         weights[(0..size).min_by(|&a, &b| products[a * size + a].total_cmp(&products[b * size + b])).unwrap_or(0)] =
             1.0;

@@ -21,6 +21,8 @@ const KNOWN_IN_SAMPLE: usize = 1000;
 const WIDEST_SINGLE_PANEL: usize = 160;
 const OWN_WIDTH: usize = 24;
 const HELPER_WIDTH: usize = 48;
+/// Few rows get narrower panels, down to this, since each coefficient needs some ten rows.
+const LEAST_WIDTH: usize = 4;
 /// The rows from which factors and helpers are found.
 const SCREENING_ROWS: usize = 2000;
 
@@ -72,7 +74,14 @@ impl Layout {
             let helpers = helpers(own.clone(), &blocks, numbers.as_ref(), &lengths);
             Members { own: own.len(), columns: own.clone().chain(helpers).map(|at| columns[at].0).collect() }
         };
-        Self { panels: runs_of_columns(&blocks).par_iter().map(members).collect(), factors: Some(factors), rows }
+        Self {
+            panels: runs_of_columns(&blocks, (rows.len() / 20).clamp(LEAST_WIDTH, OWN_WIDTH))
+                .par_iter()
+                .map(members)
+                .collect(),
+            factors: Some(factors),
+            rows,
+        }
     }
 }
 
@@ -100,11 +109,11 @@ fn training_rows(table: &Table, predictors: &[usize], run: &Run) -> Vec<usize> {
 }
 
 /// Neighbouring columns, as many as fit one panel.
-fn runs_of_columns(blocks: &[Range<usize>]) -> Vec<Range<usize>> {
+fn runs_of_columns(blocks: &[Range<usize>], width: usize) -> Vec<Range<usize>> {
     let mut runs: Vec<Range<usize>> = Vec::new();
     for (at, block) in blocks.iter().enumerate() {
         match runs.last_mut() {
-            Some(run) if block.end - blocks[run.start].start <= OWN_WIDTH => run.end = at + 1,
+            Some(run) if block.end - blocks[run.start].start <= width => run.end = at + 1,
             _ => runs.push(at..at + 1),
         }
     }
@@ -130,7 +139,7 @@ fn helpers(own: Range<usize>, blocks: &[Range<usize>], numbers: MatRef<'_, f64>,
         picks.extend(ranked.into_iter().take(HELPER_WIDTH).enumerate().map(|(rank, pair)| (rank, pair.1)));
     }
     picks.sort_by_key(|pick| pick.0);
-    let (mut helpers, mut room) = (Vec::new(), HELPER_WIDTH);
+    let (mut helpers, mut room) = (Vec::new(), (numbers.nrows() / 20).clamp(LEAST_WIDTH, HELPER_WIDTH));
     for (_, other) in picks {
         if blocks[other].len() <= room && !helpers.contains(&other) {
             room -= blocks[other].len();

@@ -12,7 +12,6 @@ use missing_numeric::simd::vectorised;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::knob;
 use super::sheet::{Opinions, ROWS_A_TASK, Sheet, on_plain_scale};
 
 /// The rows that an early step of EM reads, for each encoded column.
@@ -37,14 +36,13 @@ pub struct Completed {
 }
 
 impl Completed {
-    /// Writes the encoded row as it would be filled without `variable`, whose `block` is zeroed.
+    /// Writes the encoded row as it would be filled without `variable`, whose own cells stay.
     #[inline]
-    pub fn write_without(&self, variable: usize, block: Range<usize>, features: &mut [f32]) {
+    pub fn write_without(&self, variable: usize, features: &mut [f32]) {
         features[..self.cells.len()].copy_from_slice(&self.cells);
         for (&gap, shift) in self.gaps.iter().zip(&self.shifts[variable * self.gaps.len()..]) {
             features[usize::from(gap)] += shift;
         }
-        features[block].fill(0.0);
     }
 }
 
@@ -54,9 +52,7 @@ impl LinearView {
         let cells = encoding.encode_rows(&sheet.cells);
         let rows = Rows { cells: &cells, width: encoding.width() };
         let count = rows.count();
-        let ridge = |count: usize| {
-            RIDGE * if tails.is_some() { knob("TRIDGE", 1.0) } else { 1.0 } * rows.width as f64 / count as f64
-        };
+        let ridge = |count: usize| RIDGE * rows.width as f64 / count as f64;
         let mut model = Gaussian::unit(rows.width);
         let length = count.min(1000.max(ROWS_A_COLUMN * rows.width));
         for step in 0..EARLY_STEPS {

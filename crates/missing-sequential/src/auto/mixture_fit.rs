@@ -6,12 +6,11 @@ use missing_numeric::simd::vectorised;
 use rand::RngExt;
 use rayon::prelude::*;
 
-use super::knob;
 use super::lanes::{Factors, LANES, Lanes};
 use super::mixture::{Group, Mixture, Point, Points, RowFit, Shape};
 
 /// A group with less than this share in a row learns nothing from it.
-const NEGLIGIBLE: f32 = 1e-2;
+const NEGLIGIBLE: f32 = 3e-3;
 const STEPS: usize = 10;
 /// The rows that a step reads for each component, and at least. The last step reads four times as many.
 const ROWS_A_COMPONENT: usize = 25;
@@ -19,7 +18,7 @@ const FEWEST_ROWS_A_STEP: usize = 2000;
 /// The degrees of freedom of a component.
 const TAILS: f32 = 8.0;
 /// What is added to each shared variance: a share that falls with the rows, and a floor.
-const RIDGE: f32 = 0.15;
+const RIDGE: f32 = 0.3;
 const LEAST_VARIANCE: f32 = 0.003;
 
 #[derive(Clone, Copy, Debug)]
@@ -88,13 +87,11 @@ impl MixtureSettings {
         let mut totals = Vec::new();
         let (rounds, rounds_a_step) = (
             points.count.div_ceil(folds),
-            (knob("MBATCH", ROWS_A_COMPONENT as f64) as usize * self.components)
-                .max(FEWEST_ROWS_A_STEP)
-                .div_ceil(folds),
+            (ROWS_A_COMPONENT * self.components).max(FEWEST_ROWS_A_STEP).div_ceil(folds),
         );
-        let steps = knob("MSTEPS", STEPS as f64) as usize;
-        for step in 0..steps {
-            let length = rounds.min(rounds_a_step * if step + 1 == steps { 4 } else { 1 });
+
+        for step in 0..STEPS {
+            let length = rounds.min(rounds_a_step * if step + 1 == STEPS { 4 } else { 1 });
             let rows = |fold: usize| {
                 (0..length)
                     .map(move |at| (step * length + at) % rounds * folds + fold)
@@ -157,10 +154,11 @@ impl MixtureSettings {
                     }
                     class_rows.iter_mut().zip(&sums.counts).for_each(|(total, counts)| *total += counts.sum());
                 }
+                // The second term matters only when there are few more rows than quantities.
+                let ridge = RIDGE * (width * self.components) as f32 / rows + (3.0 * width as f32 / rows).powi(2);
                 for i in 0..width {
                     let variance = &mut pooled[i * width + i];
-                    *variance =
-                        variance.max(0.0) * (1.0 + RIDGE * (width * self.components) as f32 / rows) + LEAST_VARIANCE;
+                    *variance = variance.max(0.0) * (1.0 + ridge) + LEAST_VARIANCE;
                 }
                 let (mut factors, mut spare, mut groups) = (Factors::default(), Vec::new(), Vec::new());
                 for (at, (sums, means)) in sums.iter().zip(means).enumerate() {

@@ -39,16 +39,6 @@ use missing_core::{CellPredictor, Fills, Imputer, Law, LawFinder, Prediction, Re
 pub use model::AutoModel;
 use model::Purpose;
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    static KNOBS: std::sync::OnceLock<Vec<(String, f64)>> = std::sync::OnceLock::new();
-    let knobs = KNOBS.get_or_init(|| {
-        std::env::vars()
-            .filter_map(|(name, value)| Some((name.strip_prefix("K_")?.to_owned(), value.parse().ok()?)))
-            .collect()
-    });
-    knobs.iter().find(|knob| knob.0 == name).map_or(default, |knob| knob.1)
-}
-
 /// The most accurate method: each column gets the blend of learners that does best on its own
 /// held-out cells.
 #[derive(Clone, Default)]

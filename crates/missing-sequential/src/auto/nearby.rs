@@ -4,7 +4,6 @@ use missing_numeric::encoding::{Code, Encoding};
 use missing_numeric::neighbours::{Donors, Metric, Neighbour, Probe, Search, Term};
 use serde::{Deserialize, Serialize};
 
-use super::knob;
 use super::sheet::Sheet;
 
 pub const NEIGHBOURS: usize = 8;
@@ -64,11 +63,8 @@ impl NearbyRows {
     /// exactly on some cells, which is what the smooth learners cannot see.
     pub fn probes(&self, cells: &[f64]) -> Vec<Probe> {
         let probe = |(column, (code, &cell)): (usize, (&Code, &f64))| {
-            let (term, weight) = if let Code::Quantity(_) = code {
-                (Term::Capped, knob("NCAP", 1.0))
-            } else {
-                (Term::Unequal, LABEL_COST)
-            };
+            let (term, weight) =
+                if let Code::Quantity(_) = code { (Term::Capped, 1.0) } else { (Term::Unequal, LABEL_COST) };
             Probe { column, value: comparable(code, cell), term, weight, absent: 0.0 }
         };
         self.encoding.codes.iter().zip(cells).enumerate().map(probe).filter(|probe| !probe.value.is_nan()).collect()

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::blend::{self, Candidate};
 use super::effort::Effort;
 use super::nearby::Nearby;
-use super::sheet::Sheet;
+use super::sheet::{Opinions, Sheet};
 use super::witnesses::{Evidence, Witnesses};
 
 /// With fewer known cells, trees only add noise.
@@ -91,9 +91,17 @@ impl Question<'_> {
             Code::Labels(classes) => classes.shares().iter().map(|&share| share as f32).collect(),
         };
         let outputs = plain.len();
-        let heard = self.evidence.opinions.iter().map(|opinions| {
-            self.rows.iter().flat_map(|&row| &opinions.on(row, self.variable)[..outputs]).copied().collect()
-        });
+        let hear = |opinions: &Opinions| {
+            let mut candidate = Vec::with_capacity(self.rows.len() * outputs);
+            for &row in self.rows {
+                match &opinions.on(row, self.variable)[..outputs] {
+                    &[mean] => candidate.push(mean),
+                    probabilities => candidate.extend_from_slice(probabilities),
+                }
+            }
+            candidate
+        };
+        let heard = self.evidence.opinions.iter().map(hear);
         std::iter::once(plain.repeat(self.rows.len())).chain(heard).collect()
     }
 
@@ -101,7 +109,7 @@ impl Question<'_> {
     /// the distance of the nearest donor.
     fn hints(&self) -> Vec<Vec<f32>> {
         let (views, mixtures) = self.evidence.opinions.split_at(self.evidence.views);
-        let deviations = |group: &[super::sheet::Opinions]| {
+        let deviations = |group: &[Opinions]| {
             let mean = |&row: &usize| {
                 group.iter().map(|opinions| opinions.on(row, self.variable)[1]).sum::<f32>() / group.len() as f32
             };
@@ -128,10 +136,17 @@ impl Question<'_> {
         let mut matrix = Matrix::zeros(self.rows.len(), own - block.len() + sizes.iter().sum::<usize>());
         let mut cells = vec![0.0; own];
         for (at, &row) in self.rows.iter().enumerate() {
-            self.evidence.completed[row].write_without(self.variable, block.clone(), &mut cells);
-            let more = extras.iter().zip(&sizes).flat_map(|(extra, &size)| &extra[at * size..][..size]);
-            let features = cells[..block.start].iter().chain(&cells[block.end..]).chain(more);
-            matrix.row_mut(at).iter_mut().zip(features).for_each(|(slot, &feature)| *slot = feature);
+            self.evidence.completed[row].write_without(self.variable, &mut cells);
+            let (features, mut end) = (matrix.row_mut(at), own - block.len());
+            features[..block.start].copy_from_slice(&cells[..block.start]);
+            features[block.start..end].copy_from_slice(&cells[block.end..]);
+            for (extra, &size) in extras.iter().zip(&sizes) {
+                features[end..]
+                    .iter_mut()
+                    .zip(&extra[at * size..][..size])
+                    .for_each(|(slot, &feature)| *slot = feature);
+                end += size;
+            }
         }
         matrix
     }

@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::effort::{Effort, MOST_DONORS};
-use super::knob;
 use super::linear_view::{Completed, LinearView};
 use super::mixture::{Mixture, Points, RowFit, Shape};
 use super::mixture_fit::MixtureSettings;
@@ -23,7 +22,7 @@ const TAILS: f64 = 10.0;
 /// `TRIAL_ROWS` rows it leaves no more than `TRIAL_SHARE` of the other witnesses' squared error.
 const MOST_ROWS_UNTRIED: usize = 3000;
 const TRIAL_ROWS: usize = 1000;
-const TRIAL_SHARE: f64 = 0.9;
+const TRIAL_SHARE: f64 = 0.85;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Witnesses {
@@ -75,13 +74,12 @@ impl Witnesses {
 
     fn useful_donors(&self, sheet: &Sheet, evidence: &mut Evidence) -> Option<NearbyRows> {
         let mut nearby = NearbyRows::new(&self.views[self.views.len() - 1].encoding, sheet, MOST_DONORS);
-        if sheet.rows() > knob("UNTRIED", MOST_ROWS_UNTRIED as f64) as usize {
+        if sheet.rows() > MOST_ROWS_UNTRIED {
             evidence.nearby = Some(nearby.search(sheet, TRIAL_ROWS, true));
             for variable in (0..sheet.width).filter(|&variable| sheet.targets[variable]) {
                 let rows: Vec<usize> = (0..TRIAL_ROWS).filter(|&row| !sheet.cell(row, variable).is_nan()).collect();
                 let trial = Question { encoding: self.plain(), sheet, evidence, variable, rows: &rows };
-                nearby.serves[variable] =
-                    share_left_by_neighbours(trial, nearby.donors.rows()) <= knob("TSHARE", TRIAL_SHARE);
+                nearby.serves[variable] = share_left_by_neighbours(trial, nearby.donors.rows()) <= TRIAL_SHARE;
             }
         }
         let has_rare_labels =

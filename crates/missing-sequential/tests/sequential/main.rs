@@ -1,7 +1,9 @@
 //! Tests of the sequential methods.
 
+mod auto;
 mod chained;
 mod flu;
+mod knn;
 mod ordered;
 mod resize;
 mod simple;

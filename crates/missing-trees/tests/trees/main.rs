@@ -1,1 +1,3 @@
 //! Tests of the tree learner.
+
+mod forests;
