@@ -12,7 +12,7 @@ const MOST_LISTED: usize = 200;
 
 /// The comparison on the table named `source` as a page.
 pub fn compare_page(comparison: &Comparison, source: &str) -> Page {
-    let best = &comparison.ranking[0];
+    let best = comparison.best().unwrap_or(&comparison.ranking[0]);
     let (rows, repeats) = (counted(comparison.rows_used, "row"), counted(comparison.repeats, "repeat"));
     Page::new(format!("Filling methods on {source}"))
         .subtitle(format!("Known cells were hidden in patterns like the table's own: {rows}, {repeats}"))
@@ -56,7 +56,7 @@ fn by_column(comparison: &Comparison) -> Section {
 }
 
 fn fills(comparison: &Comparison) -> Section {
-    let (columns, best) = (columns_by_gaps(comparison), &comparison.ranking[0].method);
+    let (columns, best) = (columns_by_gaps(comparison), &comparison.best().unwrap_or(&comparison.ranking[0]).method);
     let chart = |column: &&ColumnRanking| {
         let score = column.methods.iter().find(|score| score.method == *best)?;
         let name = if column.counts_real_fills { format!("{best} fills") } else { format!("{best} on hidden cells") };

@@ -224,7 +224,7 @@ pub(crate) fn gain_text(gain: f64) -> String {
 }
 
 fn relative_cells(relative: &Relative) -> [String; 3] {
-    if relative.low == 1.0 && relative.high == 1.0 {
+    if (relative.low - 1.0).abs() + (relative.high - 1.0).abs() < 1e-9 {
         return ["1.00".into(), String::new(), "the same".into()];
     }
     [

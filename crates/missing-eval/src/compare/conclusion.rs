@@ -21,13 +21,17 @@ pub(super) fn sentences(comparison: &Comparison) -> Vec<String> {
 }
 
 fn on_best(comparison: &Comparison) -> String {
-    let best = &comparison.ranking[0];
+    let best = comparison.best().unwrap_or(&comparison.ranking[0]);
     match best.relative.verdict {
         Standing::TooFewCells => "Too few cells could be scored to tell the methods apart.".into(),
         Standing::NoBetter | Standing::Worse => "No method clearly beats the mean or mode on this table.".into(),
         Standing::Better => {
-            let tied: Vec<&String> =
-                comparison.ranking[1..].iter().filter(|rank| rank.tied_with_best).map(|rank| &rank.method).collect();
+            let tied: Vec<&String> = comparison
+                .ranking
+                .iter()
+                .filter(|&rank| rank.tied_with_best && rank != best)
+                .map(|rank| &rank.method)
+                .collect();
             let ties = match tied.len() {
                 0 => String::new(),
                 count => {
@@ -46,13 +50,13 @@ fn on_unpredictable(comparison: &Comparison) -> Option<String> {
             && column.methods.iter().all(|score| score.relative.verdict != Standing::Better)
     };
     let names: Vec<&String> = comparison.columns.iter().filter(is_unpredictable).map(|column| &column.name).collect();
-    (comparison.ranking[0].relative.verdict == Standing::Better && !names.is_empty())
+    (comparison.best().is_some() && !names.is_empty())
         .then(|| format!("In {}, no method clearly beats the mean or mode.", listed(&names, 5)))
 }
 
 fn on_spread(comparison: &Comparison) -> Option<String> {
-    let best = &comparison.ranking[0];
-    let kept = best.spread_kept.filter(|&kept| kept < NARROW && best.relative.verdict == Standing::Better)?;
+    let best = comparison.best()?;
+    let kept = best.spread_kept.filter(|&kept| kept < NARROW)?;
     let (method, kept) = (&best.method, percent(kept));
     Some(format!(
         "The fills of {method} have {kept} of the true values' spread. For standard errors and tests, use multiple imputation (missing pool)."

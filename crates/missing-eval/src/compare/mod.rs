@@ -57,6 +57,13 @@ pub struct Comparison {
     pub notes: Vec<Note>,
 }
 
+impl Comparison {
+    /// The first method of the ranking that clearly beats the mean or mode, if any does.
+    pub fn best(&self) -> Option<&MethodRank> {
+        self.ranking.iter().find(|rank| rank.relative.verdict == Standing::Better)
+    }
+}
+
 /// What one method made of the table and of each trial.
 struct Attempt<'a> {
     method: &'a str,

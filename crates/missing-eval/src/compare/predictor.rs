@@ -115,12 +115,16 @@ impl Outcome {
             ..=MOST_LABELS => {}
             count => return Err(format!("it has {count} labels, and the most is {MOST_LABELS}")),
         }
+        let variance = Moments::of(column.values()).map_or(0.0, |moments| moments.variance);
+        if !variance.is_normal() {
+            return Err("its values are too large or too small to square".into());
+        }
         Ok(Self {
             rows,
             second_label: (labels.len() == 2).then(|| column.text_of(labels[1])),
             values: column.values().to_vec(),
             labels,
-            variance: Moments::of(column.values()).map_or(0.0, |moments| moments.variance),
+            variance,
         })
     }
 

@@ -186,6 +186,11 @@ impl<'a> Cells<'a> {
         }
     }
 
+    /// The real gaps, but no more than the known cells: a nearly empty column must not decide.
+    fn weight(&self) -> f64 {
+        self.column.gap_count().min(self.column.known().count()) as f64
+    }
+
     fn or_plain(&self, guesses: &[f64]) -> Vec<f64> {
         guesses.iter().zip(&self.plain).map(|(&guess, &plain)| if guess.is_nan() { plain } else { guess }).collect()
     }
@@ -272,8 +277,7 @@ impl<'a> Cells<'a> {
 pub(super) fn rank(scope: &Scope, trials: &[Trial], attempts: &[Attempt]) -> (Vec<MethodRank>, Vec<ColumnRanking>) {
     let columns: Vec<Cells> = (0..scope.scored.len()).map(|at| Cells::new(scope, trials, at)).collect();
     let by_gaps = columns.iter().all(|cells| cells.column.gap_count() > 0);
-    let weights: Vec<f64> =
-        columns.iter().map(|cells| if by_gaps { cells.column.gap_count() as f64 } else { 1.0 }).collect();
+    let weights: Vec<f64> = columns.iter().map(|cells| if by_gaps { cells.weight() } else { 1.0 }).collect();
     let (total, rows) = (weights.iter().sum::<f64>(), distinct(columns.iter().flat_map(|cells| &cells.rows)));
     let overall = |attempt: &Attempt| {
         let zero = Estimate { value: 0.0, influences: vec![0.0; scope.table.height()] };

@@ -36,8 +36,10 @@ impl Scope {
         check(options)?;
         let wanted = wanted_columns(whole, notes);
         let cost_of_row = (whole.predictors().len() * (wanted.len() + 2)).max(1);
+        let affordable = (SAMPLE_BUDGET / cost_of_row).clamp(*DEFAULT_ROWS.start(), *DEFAULT_ROWS.end());
+        // A sample that saves little is not worth its caveat.
         let most_rows =
-            options.rows.unwrap_or((SAMPLE_BUDGET / cost_of_row).clamp(*DEFAULT_ROWS.start(), *DEFAULT_ROWS.end()));
+            options.rows.unwrap_or(if whole.height() * 4 <= affordable * 5 { whole.height() } else { affordable });
         let table =
             whole.take(&sample(&Vec::from_iter(0..whole.height()), most_rows, &mut run.stream("compare rows", 0)))?;
         if table.height() < whole.height() {

@@ -51,9 +51,7 @@ pub struct Disguised {
 pub(super) fn find(column: &Column) -> Vec<Disguised> {
     let suspects = match column.spec().range {
         Some((low, high))
-            if is_code(column.kind(), low)
-                || is_code(column.kind(), high)
-                || (low == 0.0 && may_hide_zeros(column)) =>
+            if is_code(column.kind(), low) || is_code(column.kind(), high) || (low == 0.0 && zero_is_apart(column)) =>
         {
             Ends::of(column).suspects(column)
         }
@@ -93,17 +91,19 @@ fn is_code(kind: Kind, value: f64) -> bool {
     kind.is_number() && (repeated || OTHER_CODES.contains(&value))
 }
 
-/// A quick look at a sample, which spares most counts and amounts the full search.
-fn may_hide_zeros(column: &Column) -> bool {
+/// Whether 0 lies beyond the lower Tukey fence of the positive values, with clear space before them.
+fn zero_is_apart(column: &Column) -> bool {
     let sample = sorted_sample(column);
-    column.kind().is_number() && zero_is_apart(&sample[sample.partition_point(|&value| value <= 0.0)..])
-}
-
-/// Whether 0 lies beyond the lower Tukey fence of the rising `others`, with clear space before them.
-fn zero_is_apart(others: &[f64]) -> bool {
+    let others = &sample[sample.partition_point(|&value| value <= 0.0)..];
+    let distinct = |values: &[f64]| values.chunk_by(|a, b| a == b).count();
+    // Where most cells are 0, it is an amount that many rows really lack.
+    let is_common = (others.len() as f64) < 0.6 * sample.len() as f64;
+    if !column.kind().is_number() || is_common || distinct(others) < FEWEST_VALUES_OF_A_MEASURE {
+        return false;
+    }
     let [lower, middle, upper] = [0.25, 0.5, 0.75].map(|share| quantile(others, share).unwrap_or_default());
-    let is_measure = others.chunk_by(|a, b| a == b).count() >= FEWEST_VALUES_OF_A_MEASURE;
-    is_measure && lower > 1.5 * (upper - lower) && others[0] >= 0.15 * middle
+    let usual_step = (upper - others[0]) / distinct(&others[..others.len() * 3 / 4]) as f64;
+    lower > 1.5 * (upper - lower) && others[0] >= (0.15 * middle).max(3.0 * usual_step)
 }
 
 /// A column's outermost codes, and the values between them.
@@ -158,7 +158,7 @@ impl Ends {
         let span =
             |least: f64| format!("the other values run from {} to {}", column.text_of(least), column.text_of(greatest));
         let mut suspects: Vec<(f64, String)> = below.into_iter().chain(above).map(|code| (code, span(least))).collect();
-        if least == 0.0 && column.kind().is_number() && zero_is_apart(&self.inner[1..]) {
+        if least == 0.0 && zero_is_apart(column) {
             let positive = column.values().iter().copied().filter(|&value| value > 0.0).fold(high, f64::min);
             suspects.push((0.0, span(positive)));
         }

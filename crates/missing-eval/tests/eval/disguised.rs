@@ -52,7 +52,9 @@ fn an_impossible_zero_is_found() {
 
 #[test]
 fn real_values_are_left_alone() {
-    let clean: [Vec<f64>; 11] = [
+    let clean: [Vec<f64>; 13] = [
+        around(8.0, 2.0).chain((0..16).map(f64::from)).collect(),
+        around(120.0, 25.0).chain([0.0; 400]).collect(),
         vec![0.0, 0.0, 0.0, 7.0],
         vec![0.0, 0.0, 0.0, 9.0],
         scale(18, 99).collect(),
