@@ -22,15 +22,15 @@ pub struct Args {
     #[arg(long, default_value = "panel,large,mean,copies,learn,scaling,commands")]
     sections: String,
     /// The peers of the sections panel and large, by their names in peers.py
-    #[arg(long, default_value = "missforest,miceforest,hyperimpute,sklearn-knn,faiss-knn,datafiller")]
+    #[arg(long, default_value = "missforest,miceforest,sklearn-knn,faiss-knn,datafiller")]
     peers: String,
-    /// Another Python for one peer that needs its own; may be repeated
+    /// Another Python for a peer that needs its own, as hyperimpute does; may be repeated
     #[arg(long, value_name = "PEER=PYTHON")]
     python_for: Vec<String>,
     /// Stop any one run after this many seconds, and report it as slower than that
     #[arg(long, value_name = "SECONDS", default_value_t = 70)]
     limit: u32,
-    /// Another limit for one peer; may be repeated
+    /// Another limit for one peer, or for `missing`; may be repeated
     #[arg(long, value_name = "PEER=SECONDS")]
     limit_for: Vec<String>,
     /// Measure this binary instead of building one

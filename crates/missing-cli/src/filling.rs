@@ -72,13 +72,13 @@ impl FillOutput {
     }
 
     fn write_batches(&self, model: &SavedImputer, source: &Source, cx: &Context) -> Result<Written> {
-        let mut batches = Batches::open(source, &cx.read_options(), model.schema()).map_err(naming(source))?;
+        let batches = read_batches(source, model.schema(), "filling", cx)?;
         let mut table = Some(BatchWriter::create(&self.table.destination())?);
         let mut cells = self.cells_writer()?;
-        let (run, mut summary, mut steps_done) = (cx.run(), Summary::default(), 0);
-        let stage = run.stage("filling", PROGRESS_STEPS);
-        while let Some(document) = batches.next().transpose().map_err(naming(source))? {
-            let filled = model.fill_conformed(document.table(), &run.nested())?;
+        let (run, mut summary) = (cx.run().nested(), Summary::default());
+        for document in batches {
+            let document = document?;
+            let filled = model.fill_conformed(document.table(), &run)?;
             if let Some(cells) = &mut cells {
                 write_cells(cells, &filled, summary.rows)?;
             }
@@ -95,9 +95,6 @@ impl FillOutput {
                 ));
                 break;
             }
-            if let Some(steps) = batches.share_done().map(|share| (share * PROGRESS_STEPS as f64) as usize) {
-                stage.advance(steps.saturating_sub(std::mem::replace(&mut steps_done, steps)))?;
-            }
         }
         let mut files = Vec::from_iter(cells.map(ReportWriter::finish).transpose()?);
         files.extend(table.map(|writer| unless_closed(writer.finish())).transpose()?.flatten());
@@ -111,6 +108,26 @@ impl FillOutput {
             .map(|path| ReportWriter::create(&Destination::new(path), &CELL_COLUMNS))
             .transpose()?)
     }
+}
+
+/// The batches of a file as a model reads them. The progress bar follows as they are taken.
+pub fn read_batches(
+    source: &Source,
+    schema: &Schema,
+    stage: &'static str,
+    cx: &Context,
+) -> Result<impl Iterator<Item = Result<Document>>> {
+    let mut batches = Batches::open(source, &cx.read_options(), schema).map_err(naming(source))?;
+    let (stage, mut steps_done) = (cx.run().stage(stage, PROGRESS_STEPS), 0);
+    Ok(std::iter::from_fn(move || {
+        let steps = batches.share_done().map(|share| (share * PROGRESS_STEPS as f64) as usize);
+        if let Some(steps) = steps.filter(|&steps| steps > steps_done)
+            && let Err(error) = stage.advance(steps - std::mem::replace(&mut steps_done, steps))
+        {
+            return Some(Err(error.into()));
+        }
+        Some(batches.next()?.map_err(naming(source)))
+    }))
 }
 
 /// A reader such as `head` may stop early; the other outputs are still wanted then.

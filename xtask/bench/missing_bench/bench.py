@@ -70,7 +70,7 @@ class Bench:
     def missing(self, *arguments: object) -> Measured:
         """A whole command of ours: the median of three if it is short."""
         command, codes = [self.binary, *arguments, "--quiet"], (0, 1) if arguments[0] == "check" else (0,)
-        runs = [measure(command, self.limit, codes)]
+        runs = [measure(command, self.limit_of("missing"), codes)]
         if runs[0].done and runs[0].seconds < SHORT_SECONDS:
             runs += [measure(command, self.limit, codes) for _ in range(2)]
         return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]

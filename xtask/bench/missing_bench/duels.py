@@ -100,7 +100,9 @@ def our_learner(bench: Bench, method: str, train: Path, test: Path) -> tuple[Mea
     if not run.done or not bench.missing("apply", model, test, "-o", bench.output).done:
         return run, learner_cells(replace(run, state="failed") if run.done else run, 0, 0)
     answers = pd.read_csv(bench.output)
-    return run, learner_cells(run, json.loads(run.output)["size"], (answers.predicted != answers.lettr).mean())
+    report = json.loads(run.output)
+    size = report["tree"]["leaves"] if "tree" in report else len(report["rules"])
+    return run, learner_cells(run, size, (answers.lettr_predicted != answers.lettr).mean())
 
 
 def learner_cells(run: Measured, size: int, error: float) -> list[str]:

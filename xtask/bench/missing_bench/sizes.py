@@ -54,7 +54,10 @@ def commands(bench: Bench) -> list[str]:
         "laws": ["laws"],
         "check": ["check"],
     }
-    columns = [[cell(bench.missing(*call, path)) for call in calls.values()] for path in tables.values()]
+    columns = []
+    for path in tables.values():
+        model.unlink(missing_ok=True)
+        columns.append([cell(bench.missing(*call, path)) for call in calls.values()])
     return [
         paragraph(f"Seconds for the whole command, with peak MB in brackets. {GENERATED}"),
         table(["Command", *tables], ([f"`{name}`", *cells] for name, *cells in zip(calls, *columns, strict=True))),

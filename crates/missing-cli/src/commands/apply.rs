@@ -50,7 +50,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
 fn load(path: &Path) -> Result<SavedModel> {
     let mut file = File::open(path).context("cannot open the model")?;
     let mut bytes = Vec::new();
-    file.by_ref().take(SavedModel::HEADER_BYTES as u64).read_to_end(&mut bytes)?;
+    file.by_ref().take(SavedModel::HEADER_BYTES as u64).read_to_end(&mut bytes).context("cannot read the model")?;
     SavedModel::check_header(&bytes)?;
     file.read_to_end(&mut bytes)?;
     Ok(SavedModel::from_bytes(&bytes)?)

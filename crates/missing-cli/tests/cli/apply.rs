@@ -1,6 +1,7 @@
 //! `missing apply`, and `impute` past its memory budget.
 
 use missing_pipeline::Method;
+use missing_pipeline::rules::Learner;
 
 use crate::Workdir;
 
@@ -93,6 +94,15 @@ fn batches_add_up_and_rows_count_on() {
 }
 
 #[test]
+fn batches_go_to_and_from_parquet() {
+    let dir = fitted("v\n1\n3\n", "");
+    dir.write("long.csv", long_table());
+    dir.ok("impute long.csv -o long.parquet -m forward --columns row_id");
+    dir.ok("apply model long.parquet -o out.parquet");
+    assert!(dir.ok("apply model out.parquet --to csv").stdout == long_table().replace(",,", ",2,"));
+}
+
+#[test]
 fn an_ordered_method_sees_across_batches() {
     let dir = Workdir::new();
     dir.write("long.csv", long_table().replace(",1,", ",,").replace(",3,", ",,").replacen(",,", ",7,", 1));
@@ -121,6 +131,8 @@ fn models_of_earlier_releases_open_and_give_the_same_answers() {
         let ran = dir.ok(&format!("apply fixtures/models/v1/{name}.model fixtures/models/new-rows.csv"));
         assert_eq!(ran.stdout, dir.read(&format!("fixtures/models/v1/{name}.csv")), "{name}");
     }
-    let unfrozen: Vec<_> = Method::NAMES.iter().filter(|method| !names.contains(&format!("impute-{method}"))).collect();
+    let imputers = Method::NAMES.iter().map(|method| format!("impute-{method}"));
+    let kinds = imputers.chain(Learner::NAMES.map(|method| format!("learn-{method}")));
+    let unfrozen: Vec<_> = kinds.filter(|kind| !names.contains(kind)).collect();
     assert!(unfrozen.is_empty(), "run `cargo xtask frozen-models` for {unfrozen:?}");
 }

@@ -97,3 +97,16 @@ fn on_noise_no_method_claims_to_beat_the_mean() {
         }
     }
 }
+
+/// All pairwise distances would take 320 GB.
+#[test]
+fn neighbours_are_found_among_two_hundred_thousand_rows_with_progress() {
+    let x: Vec<f64> = (0..200_000).map(f64::from).collect();
+    let y = x.iter().map(|&x| if x % 10_000.0 == 5_000.0 { f64::NAN } else { 2.0 * x }).collect();
+    let (heard, reports) = std::sync::mpsc::channel();
+    let run = Run::default().with_progress(move |progress| heard.send((progress.done, progress.total)).is_ok());
+    let filled =
+        with_option("knn", "neighbors", 2).impute(&example::numbers([("x", x), ("y", y)]).unwrap(), &run).unwrap();
+    assert_eq!(filled.text(195_000, "y").unwrap(), "390000");
+    assert!(reports.try_iter().any(|(done, total)| total > 0 && done == total));
+}
