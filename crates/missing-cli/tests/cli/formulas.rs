@@ -14,7 +14,7 @@ fn orders(delimiter: char, decimal: char, wrong_row: Option<usize>) -> String {
 /// A folder with `orders.csv`, whose seventh total is ten times too large, and its `cells.csv`.
 fn checked_orders() -> Workdir {
     let dir = Workdir::new();
-    dir.write("orders.csv", &orders(',', '.', Some(7)));
+    dir.write("orders.csv", orders(',', '.', Some(7)));
     assert_eq!(dir.run("check orders.csv --cells cells.csv").code, 1);
     dir
 }
@@ -45,7 +45,7 @@ fn golden_check() {
 #[test]
 fn laws_gives_full_coefficients_as_json_and_charts_as_html() {
     let dir = Workdir::new();
-    dir.write("orders.csv", &orders(';', ',', None).replace("price", "<b>"));
+    dir.write("orders.csv", orders(';', ',', None).replace("price", "<b>"));
     let law = &dir.ok("laws orders.csv --json --html laws.html").json()["laws"][0];
     assert_eq!((&law["column"], &law["verdict"], &law["exact"]), (&"total".into(), &"found".into(), &true.into()));
     assert!((law["terms"][0]["coefficient"].as_f64().unwrap() - 1.0).abs() < 1e-9);
@@ -65,7 +65,7 @@ fn laws_names_a_bad_option() {
 #[test]
 fn the_default_imputer_restores_a_law_exactly() {
     let (dir, whole) = (Workdir::new(), orders(',', '.', None));
-    dir.write("gaps.csv", &whole.replace("42.19,6,253.14", "42.19,6,"));
+    dir.write("gaps.csv", whole.replace("42.19,6,253.14", "42.19,6,"));
     assert_ne!(dir.read("gaps.csv"), whole);
     assert_eq!(dir.ok("impute gaps.csv").stdout, whole);
 }
@@ -73,7 +73,7 @@ fn the_default_imputer_restores_a_law_exactly() {
 #[test]
 fn a_clean_table_passes_the_check() {
     let dir = Workdir::new();
-    dir.write("orders.csv", &orders(',', '.', None));
+    dir.write("orders.csv", orders(',', '.', None));
     assert!(dir.ok("check orders.csv --cells cells.csv").stdout.starts_with("No suspects among 240 cells"));
     assert_eq!(dir.read("cells.csv"), "row,column,value,suggested,low,high,score\n");
     assert_eq!(dir.ok("check orders.csv --fix cells.csv").stdout, dir.read("orders.csv"));
@@ -83,7 +83,7 @@ fn a_clean_table_passes_the_check() {
 fn a_fix_changes_only_the_listed_cell_in_any_dialect() {
     for (delimiter, decimal) in [(',', '.'), (';', ',')] {
         let dir = Workdir::new();
-        dir.write("orders.csv", &orders(delimiter, decimal, Some(7)));
+        dir.write("orders.csv", orders(delimiter, decimal, Some(7)));
         dir.run("check orders.csv --cells cells.csv");
         assert_eq!(dir.read("orders.csv"), orders(delimiter, decimal, Some(7)));
         dir.ok("check orders.csv --fix cells.csv -o orders.csv");
@@ -103,7 +103,7 @@ fn a_cells_file_from_a_spreadsheet_may_set_and_empty_cells() {
 #[test]
 fn a_cells_file_for_a_changed_table_is_refused() {
     let dir = checked_orders();
-    dir.write("shifted.csv", &dir.read("orders.csv").replace("42.19,6,253.14\n", ""));
+    dir.write("shifted.csv", dir.read("orders.csv").replace("42.19,6,253.14\n", ""));
     let refusal = dir.fails("check shifted.csv --fix cells.csv -o out.csv");
     assert!(refusal.contains("row 7, column \"total\" holds") && refusal.contains("check it again"), "{refusal}");
     assert!(!dir.exists("out.csv"));
@@ -119,7 +119,7 @@ fn a_damaged_cells_file_is_refused_with_its_line() {
         ("1,price,42.19,cheap", "not a number"),
         ("1,cost,42.19,1", "no column \"cost\""),
     ] {
-        dir.write("cells.csv", &format!("row,column,value,suggested\n{line}\n"));
+        dir.write("cells.csv", format!("row,column,value,suggested\n{line}\n"));
         assert!(dir.fails("check orders.csv --fix cells.csv -o out.csv").contains(cause), "{line}");
     }
     assert!(dir.fails("check orders.csv --fix cells.csv -o cells.csv").contains("would overwrite"));
