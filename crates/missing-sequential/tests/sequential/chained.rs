@@ -83,8 +83,11 @@ fn labels_are_drawn_in_their_true_shares() {
     // Given side, the three labels have the shares 0.6, 0.3, 0.1 or the reverse.
     let label = |row: usize| ["a", "a", "a", "a", "a", "a", "b", "b", "b", "c"][row / 2 % 10];
     let line = |row: usize| {
-        let label =
-            if row % 2 == 0 { label(row) } else { ["c", "b", "a"][usize::from(label(row).as_bytes()[0] - b'a')] };
+        let label = if row.is_multiple_of(2) {
+            label(row)
+        } else {
+            ["c", "b", "a"][usize::from(label(row).as_bytes()[0] - b'a')]
+        };
         format!("{},{}\n", row % 2, if row < 2000 { label } else { "_" })
     };
     let table = table(&format!("side,label\n{}", (0..6000).map(line).collect::<String>()));
@@ -103,7 +106,7 @@ fn many_labels_predict_and_are_predicted() {
     let (effects, small) = (noise(300, stream), noise(6000, stream));
     let line = |row: usize| {
         let (town, pay) = (format!("t{}", row % 300), (effects[row % 300] + 0.1 * small[row]).to_string());
-        format!("{},{}\n", if row % 7 == 0 { "_" } else { &town }, if row % 7 == 1 { "_" } else { &pay })
+        format!("{},{}\n", if row.is_multiple_of(7) { "_" } else { &town }, if row % 7 == 1 { "_" } else { &pay })
     };
     let table = table(&format!("town,pay\n{}", (0..6000).map(line).collect::<String>()));
     for draw in MODELS {
