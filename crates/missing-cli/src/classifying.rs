@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use missing_io::{BatchWriter, Batches, Source};
+use missing_io::{BatchWriter, Source};
 use missing_pipeline::Classifying;
 use missing_pipeline::rules::Classifier;
 
 use crate::Status;
 use crate::context::Context;
-use crate::files::naming;
-use crate::filling::{FillOutput, PROGRESS_STEPS};
+
+use crate::filling::{FillOutput, read_batches};
 use crate::learn_text::classify_text;
 
 /// With `--strict`, a row that no rule matches is flagged like a gap that is left.
@@ -21,14 +21,12 @@ pub fn classify(classifier: &Classifier, file: &Path, output: &FillOutput, cx: &
         );
     }
     let source = Source::new(file);
-    let mut batches = Batches::open(&source, &cx.read_options(), classifier.schema()).map_err(naming(&source))?;
+    let batches = read_batches(&source, classifier.schema(), "classifying", cx)?;
     let mut writer = BatchWriter::create(&output.table.destination())?;
-    let (run, mut classifying, mut steps_done) = (cx.run(), Classifying::new(classifier), 0);
-    let stage = run.stage("classifying", PROGRESS_STEPS);
-    while let Some(document) = batches.next().transpose().map_err(naming(&source))? {
-        writer.write(&document, &classifying.batch(document.table(), &run.nested())?)?;
-        let steps = (batches.share_done().unwrap_or(0.0) * PROGRESS_STEPS as f64) as usize;
-        stage.advance(steps.saturating_sub(std::mem::replace(&mut steps_done, steps)))?;
+    let (run, mut classifying) = (cx.run().nested(), Classifying::new(classifier));
+    for document in batches {
+        let document = document?;
+        writer.write(&document, &classifying.batch(document.table(), &run)?)?;
     }
     writer.finish()?.commit()?;
     let report = classifying.finish();

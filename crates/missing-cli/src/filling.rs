@@ -13,7 +13,7 @@ use crate::files::{Output, naming};
 use crate::summary::fill_summary;
 
 /// The steps of the progress bar over a file.
-pub const PROGRESS_STEPS: usize = 1000;
+const PROGRESS_STEPS: usize = 1000;
 
 /// Where a filled table and its report go.
 #[derive(clap::Args)]

@@ -10,8 +10,8 @@ use crate::text::{Grid, name_text, notes_text};
 
 const MOST_COLUMNS: usize = 40;
 const LEGEND: &str = "\
-error: how far fills were off on known cells that the method did not see (root mean square), or the
-share of wrong labels. The verdict compares it with the same error of the column's mean or mode.
+error: how far a fill is likely to be off (root mean square), or the share of wrong labels, judged on
+known cells that the method did not see. The verdict compares it with the column's mean or mode.
 ";
 
 /// The headline, a line for each column with gaps, and the notes.

@@ -126,9 +126,11 @@ pub(crate) fn conform(raw: &RawColumn, fitted: &ColumnSpec, notes: &mut Vec<Note
 
 /// A column that is only carried through: its gaps are known, its values are not read.
 pub(crate) fn opaque(raw: &RawColumn, spec: ColumnSpec) -> Column {
+    let floats = raw.series.dtype().is_float().then(|| quantities(&raw.series).ok()).flatten();
+    let is_nan = |row: usize| floats.as_ref().is_some_and(|floats| floats[row].is_nan());
     let present = raw.series.is_not_null();
-    let cells = present.iter().map(|present| if present == Some(true) { f64::INFINITY } else { f64::NAN });
-    let (values, states) = with_states(raw, cells.collect());
+    let cell = |(row, present)| if present == Some(true) && !is_nan(row) { f64::INFINITY } else { f64::NAN };
+    let (values, states) = with_states(raw, present.iter().enumerate().map(cell).collect());
     assemble(spec, values, states)
 }
 

@@ -124,7 +124,7 @@ fn past_the_memory_budget_a_sample_is_fitted_and_the_summary_says_so() {
 #[test]
 fn models_of_earlier_releases_open_and_give_the_same_answers() {
     let dir = Workdir::new();
-    let Ok(frozen) = std::fs::read_dir(dir.path("fixtures/models/v1")) else { return };
+    let frozen = std::fs::read_dir(dir.path("fixtures/models/v1")).unwrap();
     let names = frozen.map(|entry| entry.unwrap().file_name());
     let names: Vec<String> = names.filter_map(|name| Some(name.to_str()?.strip_suffix(".model")?.to_owned())).collect();
     for name in &names {

@@ -23,6 +23,12 @@ fn columns_match_by_name_and_labels_by_text() {
 }
 
 #[test]
+fn nan_is_a_gap_in_a_column_that_is_only_carried_through() {
+    let batch = df!("drink" => ["tea", "tea"], "x" => [1.0, 2.0], "extra" => [f64::NAN, 7.0]).unwrap();
+    assert_eq!(Table::for_schema(&batch, &fitted()).unwrap().column_named("extra").unwrap().gap_rows(), [0]);
+}
+
+#[test]
 fn an_absent_column_is_named() {
     let refusal = example::table("drink\ntea").unwrap().conform(&fitted()).unwrap_err();
     assert!(matches!(refusal, Error::AbsentColumn { name, .. } if name == "x"));

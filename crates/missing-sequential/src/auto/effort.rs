@@ -18,7 +18,7 @@ const MOST_QUANTITIES_IN_MIXTURES: usize = 64;
 const ROWS_A_COMPONENT: usize = 70;
 /// The products that conditioning a mixture on one row may take.
 const PRODUCTS_A_ROW: usize = 64_000;
-const MOST_COMPONENTS: usize = 192;
+const MOST_COMPONENTS: usize = 144;
 /// For each mixture, what the greatest number of components is divided by, and its firmness.
 const SMALL_TABLE_MIXTURES: [(usize, f32); 4] = [(1, 0.35), (1, 2.0), (2, 2.0), (2, 0.35)];
 const LARGE_TABLE_MIXTURES: [(usize, f32); 2] = [(1, 0.35), (3, 1.0)];
@@ -54,7 +54,7 @@ impl Effort {
         let settings = |&(divisor, firmness): &(usize, f32)| {
             let components = (largest / divisor).max(2);
             let components = if components > LANES { (components + LANES / 2) / LANES * LANES } else { components };
-            MixtureSettings { components, firmness }
+            MixtureSettings { components, firmness, folds: if self.is_small() { 4 } else { 3 } }
         };
 
         let members: &[(usize, f32)] = if self.is_small() { &SMALL_TABLE_MIXTURES } else { &LARGE_TABLE_MIXTURES };
@@ -74,7 +74,7 @@ impl Effort {
     fn forest(self, trees: usize, smallest_leaf: usize) -> ExtraTrees {
         let (trees, team) = match self.rows * self.columns {
             ..=SMALL_TABLE_CELLS => (trees, 4),
-            cells if cells <= 2 * TRAINING_CELLS => (trees / 2, 2),
+            cells if cells <= TRAINING_CELLS / 2 => (trees / 2, 2),
             _ => (trees / 3, 2),
         };
         ExtraTrees { trees, team, smallest_leaf, feature_share: 0.5 }

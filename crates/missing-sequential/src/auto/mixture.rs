@@ -8,7 +8,6 @@ use super::lanes::{Factors, Lanes, dot};
 
 /// Rows as a mixture reads them.
 pub struct Points {
-    pub count: usize,
     /// The number of quantities, and of classes in each label column.
     pub shape: Shape,
     numbers: Vec<f32>,
@@ -43,9 +42,7 @@ pub struct Point<'a> {
 impl Points {
     pub fn new(encoding: &Encoding, cells: &[f64]) -> Self {
         let (mut numbers, mut slots) = (Vec::new(), Vec::new());
-        let rows = cells.chunks_exact(encoding.codes.len());
-        let count = rows.len();
-        for row in rows {
+        for row in cells.chunks_exact(encoding.codes.len()) {
             let mut first = 0;
             for (code, &cell) in encoding.codes.iter().zip(row) {
                 match code {
@@ -57,7 +54,7 @@ impl Points {
                 }
             }
         }
-        Self { count, shape: Shape::of(encoding), numbers, slots }
+        Self { shape: Shape::of(encoding), numbers, slots }
     }
 
     #[inline(always)]

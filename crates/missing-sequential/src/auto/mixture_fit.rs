@@ -1,5 +1,4 @@
-//! Fits a mixture by cross-validated EM (Shinozaki and Ostendorf 2008): each fold's rows are
-//! always weighed by a model of the other folds, so the folds' models are honest judges of them.
+//! Fits a mixture by EM, each step on a stretch of the rows.
 
 use missing_core::Stream;
 use missing_numeric::simd::vectorised;
@@ -12,9 +11,10 @@ use super::mixture::{Group, Mixture, Point, Points, RowFit, Shape};
 /// A group with less than this share in a row learns nothing from it.
 const NEGLIGIBLE: f32 = 3e-3;
 const STEPS: usize = 10;
-/// The rows that a step reads for each component, and at least. The last step reads four times as many.
-const ROWS_A_COMPONENT: usize = 25;
-const FEWEST_ROWS_A_STEP: usize = 2000;
+/// The rows that a step reads for each component, and at least. The last step reads three times as many.
+const ROWS_A_COMPONENT: usize = 18;
+const FEWEST_ROWS_A_STEP: usize = 1200;
+const ROWS_A_TASK: usize = 1000;
 /// The degrees of freedom of a component.
 const TAILS: f32 = 8.0;
 /// What is added to each shared variance: a share that falls with the rows, and a floor.
@@ -24,6 +24,8 @@ const LEAST_VARIANCE: f32 = 0.003;
 #[derive(Clone, Copy, Debug)]
 pub struct MixtureSettings {
     pub components: usize,
+    /// The mixtures in a committee.
+    pub folds: usize,
     /// How firmly each component is held to the shape that all share: the rows of prior belief,
     /// for each quantity and for each label.
     pub firmness: f32,
@@ -53,17 +55,16 @@ impl Sums {
         }
     }
 
-    #[inline(always)]
-    fn add(&mut self, factor: f32, other: &Self) {
-        self.rows += other.rows * factor;
-        self.weight += other.weight * factor;
+    fn add(&mut self, other: &Self) {
+        self.rows += other.rows;
+        self.weight += other.weight;
         for (own, other) in [
             (&mut self.numbers, &other.numbers),
             (&mut self.squares, &other.squares),
             (&mut self.counts, &other.counts),
         ] {
             for (own, &other) in own.iter_mut().zip(other) {
-                *own += other * factor;
+                *own += other;
             }
         }
     }
@@ -81,31 +82,18 @@ impl Sums {
 }
 
 impl MixtureSettings {
-    /// The model of all rows, and one without each fold. Row `i` is in fold `i % folds`.
-    pub fn fit(&self, points: &Points, folds: usize, stream: &mut Stream) -> (Mixture, Vec<Mixture>) {
-        let mut models = vec![self.seeds(points, stream); folds];
-        let mut totals = Vec::new();
-        let (rounds, rounds_a_step) = (
-            points.count.div_ceil(folds),
-            (ROWS_A_COMPONENT * self.components).max(FEWEST_ROWS_A_STEP).div_ceil(folds),
-        );
-
+    /// Fits on `rows`, which are in random order.
+    pub fn fit(&self, points: &Points, rows: &[usize], stream: &mut Stream) -> Mixture {
+        let mut model = self.seeds(points, rows, stream);
+        let rows_a_step = (ROWS_A_COMPONENT * self.components).max(FEWEST_ROWS_A_STEP);
         for step in 0..STEPS {
-            let length = rounds.min(rounds_a_step * if step + 1 == STEPS { 4 } else { 1 });
-            let rows = |fold: usize| {
-                (0..length)
-                    .map(move |at| (step * length + at) % rounds * folds + fold)
-                    .filter(|&row| row < points.count)
-            };
+            let length = rows.len().min(rows_a_step * if step + 1 == STEPS { 3 } else { 1 });
+            let stretch: Vec<usize> = (0..length).map(|at| rows[(step * rows_a_step + at) % rows.len()]).collect();
             let parts: Vec<Vec<Sums>> =
-                models.par_iter().enumerate().map(|(fold, model)| expect(model, points, rows(fold))).collect();
-            totals = parts[1..].iter().fold(parts[0].clone(), |totals, part| joined(totals, 1.0, part));
-            models = parts
-                .par_iter()
-                .map(|part| self.maximise(&joined(totals.clone(), -1.0, part), &points.shape))
-                .collect();
+                stretch.par_chunks(ROWS_A_TASK).map(|rows| expect(&model, points, rows)).collect();
+            model = self.maximise(&parts.into_iter().reduce(joined).unwrap_or_default(), &points.shape);
         }
-        (self.maximise(&totals, &points.shape), models)
+        model
     }
 
     fn is_used(&self, group: usize) -> Lanes {
@@ -113,10 +101,11 @@ impl MixtureSettings {
     }
 
     /// Round components, each centred on a random row.
-    fn seeds(&self, points: &Points, stream: &mut Stream) -> Mixture {
+    fn seeds(&self, points: &Points, training: &[usize], stream: &mut Stream) -> Mixture {
         let width = points.shape.quantities;
         let group = |group: usize| {
-            let rows: [Point<'_>; LANES] = std::array::from_fn(|_| points.row(stream.random_range(0..points.count)));
+            let rows: [Point<'_>; LANES] =
+                std::array::from_fn(|_| points.row(training[stream.random_range(0..training.len())]));
             let mean = |at: usize| Lanes(rows.map(|row| if row.numbers[at].is_nan() { 0.0 } else { row.numbers[at] }));
             let mut log_shares = vec![Lanes::ZERO; points.shape.slots()];
             for (lane, row) in rows.iter().enumerate() {
@@ -214,27 +203,20 @@ fn class_shares(counts: &[Lanes], class_rows: &[f32], shape: &Shape, prior_rows:
     shares
 }
 
-fn joined(mut totals: Vec<Sums>, factor: f32, part: &[Sums]) -> Vec<Sums> {
-    vectorised(
-        #[inline(always)]
-        || {
-            for (total, part) in totals.iter_mut().zip(part) {
-                total.add(factor, part);
-            }
-        },
-    );
+fn joined(mut totals: Vec<Sums>, part: Vec<Sums>) -> Vec<Sums> {
+    totals.iter_mut().zip(&part).for_each(|(total, part)| total.add(part));
     totals
 }
 
 /// The E step.
-fn expect(model: &Mixture, points: &Points, rows: impl Iterator<Item = usize>) -> Vec<Sums> {
+fn expect(model: &Mixture, points: &Points, rows: &[usize]) -> Vec<Sums> {
     let width = points.shape.quantities;
     let mut all_sums = vec![Sums::empty(&points.shape); model.groups.len()];
     let (mut row, mut spare, mut cells) = (RowFit::default(), Vec::new(), vec![Lanes::ZERO; width]);
     vectorised(
         #[inline(always)]
         || {
-            for at in rows {
+            for &at in rows {
                 let point = points.row(at);
                 model.condition(point, &mut row);
                 row.weigh_whole_row();

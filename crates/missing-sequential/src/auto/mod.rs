@@ -12,6 +12,7 @@
 //! or columns gives slightly different fills of the same quality.
 
 mod blend;
+mod committee;
 mod effort;
 mod factors;
 mod label;

@@ -95,9 +95,10 @@ impl Panel {
             let question =
                 Question { encoding: witnesses.plain(), sheet: &sheet, evidence: &evidence, variable, rows: &known };
             let hearing = Hearing { question, witnesses: &witnesses, table, table_rows, is_training: true };
-            let (target, held_out) =
+            let (mut target, held_out) =
                 Target::fit(hearing, members.columns[variable], training.laws, training.effort, run);
             let mut guesses = guess(&target, Hearing { question: Question { rows: &unknown, ..question }, ..hearing });
+            target.allow_for_gaps(&held_out, &guesses);
             if request.with_known {
                 guesses.extend(hearing.asked_rows().into_iter().zip(held_out));
             }

@@ -5,6 +5,7 @@ use missing_core::{Grain, Law, Prediction, Schema, Source, Table, Trust};
 use missing_numeric::corridor::Promise;
 use missing_numeric::encoding::Scale;
 use missing_numeric::least_squares::LeastSquares;
+use missing_numeric::statistics::quantile;
 use serde::{Deserialize, Serialize};
 
 use super::stack::Answer;
@@ -16,6 +17,10 @@ const FEWEST_TRIALS: usize = 5;
 const EXACT: f64 = 0.01;
 /// No row expects less than this share of the mean error.
 const LEAST_SPREAD: f64 = 0.1;
+/// The share of known cells whose first hint counts as usual.
+const USUAL_SHARE: f64 = 0.95;
+/// The mean size of a normal error, in deviations.
+const MEAN_SIZE: f64 = 0.8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct QuantityFinish {
@@ -23,6 +28,8 @@ pub struct QuantityFinish {
     least_spread: f64,
     constant_spread: f64,
     slopes: Vec<f64>,
+    /// The greatest usual value of the first hint, which is the linear model's deviation.
+    usual_deviation: f64,
     /// The corridor's half-width in such spreads, if there were enough errors to tell.
     half_width: Option<f64>,
     /// The best first.
@@ -87,16 +94,24 @@ impl QuantityFinish {
             lawless.iter().map(|&at| (cells.truth(at) - values[at]).abs() / cells.scale.unit()).collect();
         let (constant_spread, slopes) = rising_fit(&held_out.hints, &lawless, &sizes);
         let least_spread = (LEAST_SPREAD * sizes.iter().sum::<f64>() / sizes.len() as f64).max(1e-12);
-        let finish = Self { least_spread, constant_spread, slopes, half_width: None, laws: tested };
+        let deviations: Vec<f64> = lawless.iter().map(|&at| f64::from(held_out.hints[0][at])).collect();
+        let usual_deviation = quantile(&deviations, USUAL_SHARE).unwrap_or(0.0);
+        let finish = Self { least_spread, constant_spread, slopes, usual_deviation, half_width: None, laws: tested };
         let scores =
             lawless.iter().map(|&at| cells.reach(at, values[at]) / (finish.spread(held_out, at) * cells.scale.unit()));
         Self { half_width: promise.half_width(scores), ..finish }
     }
 
+    /// The root mean square error to expect, in standard units. Gaps often come in rows that lack
+    /// more than any known cell's row does. Held-out errors cannot price that, so the variance
+    /// that the linear model sees beyond the usual is added.
     fn spread(&self, answer: &Answer, at: usize) -> f64 {
-        let hinted: f64 =
-            self.slopes.iter().zip(&answer.hints).map(|(slope, hints)| slope * f64::from(hints[at])).sum();
-        (self.constant_spread + hinted).max(self.least_spread)
+        let deviation = f64::from(answer.hints[0][at]);
+        let usual = deviation.min(self.usual_deviation);
+        let hints = std::iter::once(usual).chain(answer.hints[1..].iter().map(|hints| f64::from(hints[at])));
+        let hinted: f64 = self.slopes.iter().zip(hints).map(|(slope, hint)| slope * hint).sum();
+        let learned = (self.constant_spread + hinted).max(self.least_spread) / MEAN_SIZE;
+        (learned * learned + deviation * deviation - usual * usual).sqrt()
     }
 
     pub fn guesses(&self, cells: Cells<'_>, answer: &Answer) -> Vec<Guess> {

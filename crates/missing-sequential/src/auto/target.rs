@@ -24,7 +24,19 @@ pub struct Guess {
     pub law: Option<usize>,
 }
 
+/// The error figure is adjusted if gaps are expected to cost this many times what known cells do.
+const HARDER: f64 = 1.5;
+
 impl Guess {
+    /// The squared error, or the chance of a wrong label, that the model expects.
+    fn expected_loss(&self) -> f64 {
+        match self.prediction {
+            Prediction::Quantity { spread, .. } => spread * spread,
+            Prediction::Label { probability, .. } => 1.0 - probability,
+            Prediction::None => f64::NAN,
+        }
+    }
+
     fn value(&self) -> f64 {
         match self.prediction {
             Prediction::Quantity { value, .. } | Prediction::Label { value, .. } => value,
@@ -116,6 +128,22 @@ impl Target {
             cells: rows.len(),
         });
         (Self { held_out, ..target }, guesses)
+    }
+
+    /// Raises the error figure where the rows with gaps are harder than those that it was measured
+    /// on, as when a law's inputs go missing with the column.
+    pub fn allow_for_gaps(&mut self, known: &[Guess], gaps: &[(usize, Guess)]) {
+        let on_known = statistics::mean(&Vec::from_iter(known.iter().map(Guess::expected_loss)));
+        let on_gaps = statistics::mean(&Vec::from_iter(gaps.iter().map(|gap| gap.1.expected_loss())));
+        if let (Some(held_out), Some(on_known), Some(on_gaps)) = (&mut self.held_out, on_known, on_gaps)
+            && on_gaps > HARDER * on_known
+        {
+            let raised = match self.finish {
+                Finish::Quantity(_) => (held_out.error.powi(2) + on_gaps - on_known).sqrt(),
+                Finish::Label(_) => held_out.error + on_gaps - on_known,
+            };
+            held_out.error = raised.min(held_out.baseline).max(held_out.error);
+        }
     }
 
     pub fn predict(&self, hearing: Hearing<'_>) -> Vec<Guess> {

@@ -3,16 +3,17 @@
 use missing_core::Run;
 use missing_numeric::encoding::{Code, Encoding, Scale};
 use missing_numeric::gaussian::Gaussian;
-use missing_numeric::simd::vectorised;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::committee::Committee;
 use super::effort::{Effort, MOST_DONORS};
 use super::linear_view::{Completed, LinearView};
-use super::mixture::{Mixture, Points, RowFit, Shape};
+use super::mixture::Shape;
 use super::mixture_fit::MixtureSettings;
 use super::nearby::{Nearby, NearbyRows};
-use super::sheet::{Opinions, ROWS_A_TASK, Sheet, on_plain_scale};
+use super::sheet::{Opinions, Sheet};
 use super::stack::{Question, share_left_by_neighbours};
 
 const FOLDS: usize = 10;
@@ -20,16 +21,15 @@ const FOLDS: usize = 10;
 const TAILS: f64 = 10.0;
 /// The search for neighbours is quadratic. Past this many rows, a variable gets it only if on
 /// `TRIAL_ROWS` rows it leaves no more than `TRIAL_SHARE` of the other witnesses' squared error.
-const MOST_ROWS_UNTRIED: usize = 3000;
-const TRIAL_ROWS: usize = 1000;
-const TRIAL_SHARE: f64 = 0.85;
+const MOST_ROWS_UNTRIED: usize = 4000;
+const TRIAL_ROWS: usize = 700;
+const TRIAL_SHARE: f64 = 0.75;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Witnesses {
     /// On plain scales and then, unless this is all there is, on tamed ones.
     views: Vec<LinearView>,
-    /// Each with the index of the view whose scales it uses.
-    mixtures: Vec<(usize, Mixture)>,
+    mixtures: Vec<Committee>,
     pub nearby: Option<NearbyRows>,
 }
 
@@ -53,18 +53,16 @@ impl Witnesses {
         let scales: Vec<(Encoding, Option<f64>)> = std::iter::once((plain, None)).chain(tamed).collect();
         let fit_view =
             |(encoding, tails): &(Encoding, Option<f64>)| LinearView::fit(encoding.clone(), sheet, folds, *tails);
-        let fit_mixture = |(at, settings): (usize, &MixtureSettings)| {
+        let fit_committee = |(at, &settings): (usize, &MixtureSettings)| {
             let view = 1 - at % 2;
-            let (whole, by_fold) =
-                settings.fit(&Points::new(&scales[view].0, &sheet.cells), folds, &mut run.stream("mixture", at));
-            ((view, whole), by_fold)
+            Committee::fit(at, settings, (view, &scales[view].0), sheet, run)
         };
-        let ((views, view_folds), (mixtures, mixture_folds)): ((Vec<_>, Vec<_>), (Vec<_>, Vec<_>)) = rayon::join(
+        let ((views, by_fold), mixtures): ((Vec<_>, Vec<_>), Vec<_>) = rayon::join(
             || scales.par_iter().map(fit_view).unzip(),
-            || settings.par_iter().enumerate().map(fit_mixture).unzip(),
+            || settings.par_iter().enumerate().map(fit_committee).collect(),
         );
         let mut witnesses = Self { views, mixtures, nearby: None };
-        let mut evidence = witnesses.hear(sheet, |view| &view_folds[view], |mixture| &mixture_folds[mixture]);
+        let mut evidence = witnesses.hear(sheet, Some(&by_fold));
         if effort.is_some() {
             witnesses.nearby = witnesses.useful_donors(sheet, &mut evidence);
             evidence.nearby = witnesses.nearby.as_ref().map(|nearby| nearby.search(sheet, sheet.rows(), true));
@@ -89,70 +87,31 @@ impl Witnesses {
 
     /// The evidence on rows that the witnesses were not fitted on.
     pub fn testify(&self, sheet: &Sheet) -> Evidence {
-        let evidence = self.hear(
-            sheet,
-            |view| std::slice::from_ref(&self.views[view].model),
-            |at| std::slice::from_ref(&self.mixtures[at].1),
-        );
-        Evidence { nearby: self.nearby.as_ref().map(|nearby| nearby.search(sheet, sheet.rows(), false)), ..evidence }
+        Evidence {
+            nearby: self.nearby.as_ref().map(|nearby| nearby.search(sheet, sheet.rows(), false)),
+            ..self.hear(sheet, None)
+        }
     }
 
-    fn hear<'a>(
-        &self,
-        sheet: &Sheet,
-        gaussians: impl Fn(usize) -> &'a [Gaussian],
-        mixtures: impl Fn(usize) -> &'a [Mixture],
-    ) -> Evidence {
+    /// The training sheet comes with each view's models without a fold.
+    fn hear(&self, sheet: &Sheet, by_fold: Option<&[Vec<Gaussian>]>) -> Evidence {
         let mut evidence =
             Evidence { opinions: Vec::new(), views: self.views.len(), completed: Vec::new(), nearby: None };
         for (at, view) in self.views.iter().enumerate() {
-            let (opinions, completed) = view.predict(gaussians(at), sheet, self.plain(), at > 0);
+            let models = by_fold.map_or(std::slice::from_ref(&view.model), |by_fold| &by_fold[at]);
+            let (opinions, completed) = view.predict(models, sheet, self.plain(), at > 0);
             evidence.opinions.push(opinions);
             evidence.completed = completed;
         }
-        for (at, (view, _)) in self.mixtures.iter().enumerate() {
-            evidence.opinions.push(self.mixture_opinions(mixtures(at), &self.views[*view].encoding, sheet));
+        for (at, committee) in self.mixtures.iter().enumerate() {
+            evidence.opinions.push(committee.predict(
+                sheet,
+                &self.views[committee.view].encoding,
+                self.plain(),
+                by_fold.map(|_| at),
+            ));
         }
-
         evidence
-    }
-
-    fn mixture_opinions(&self, models: &[Mixture], encoding: &Encoding, sheet: &Sheet) -> Opinions {
-        let mut opinions = Opinions::blank(encoding, sheet.rows());
-        let (places, width) = (&opinions.places, opinions.width);
-        opinions.numbers.par_chunks_mut(ROWS_A_TASK * width).enumerate().for_each(|(task, numbers)| {
-            let first = task * ROWS_A_TASK;
-            let points =
-                Points::new(encoding, &sheet.cells[first * sheet.width..][..numbers.len() / width * sheet.width]);
-            let mut fit = RowFit::default();
-            vectorised(
-                #[inline(always)]
-                || {
-                    for (at, numbers) in numbers.chunks_exact_mut(width).enumerate() {
-                        let (model, point) = (&models[(first + at) % models.len()], points.row(at));
-                        model.condition(point, &mut fit);
-                        let (mut quantity, mut label, mut slot) = (0, 0, 0);
-                        for (variable, codes) in encoding.codes.iter().zip(&self.plain().codes).enumerate() {
-                            let (numbers, is_wanted) =
-                                (&mut numbers[places[variable].clone()], sheet.wants(first + at, variable));
-                            if let (Code::Quantity(own), Code::Quantity(plain)) = codes {
-                                if is_wanted {
-                                    let (mean, deviation) = model.quantity(point, quantity, &mut fit);
-                                    numbers.copy_from_slice(&on_plain_scale(own, plain, mean.into(), deviation.into()));
-                                }
-                                quantity += 1;
-                            } else {
-                                if is_wanted {
-                                    model.classes(point.slots[label], slot, &mut fit, numbers);
-                                }
-                                (label, slot) = (label + 1, slot + numbers.len());
-                            }
-                        }
-                    }
-                },
-            );
-        });
-        opinions
     }
 
     /// The encoding in whose units all opinions are.
@@ -184,9 +143,8 @@ impl Witnesses {
                 && encoding.codes.iter().zip(levels).all(|(code, &levels)| code.is_sound(levels) && code.width() > 0)
                 && encoding.blocks() == self.plain().blocks()
         };
-        let mixture_fits = |(view, mixture): &(usize, Mixture)| {
-            *view < self.views.len() && mixture.has_shape(&Shape::of(self.plain()))
-        };
+        let mixture_fits =
+            |committee: &Committee| committee.view < self.views.len() && committee.has_shape(&Shape::of(self.plain()));
         (1..=2).contains(&self.views.len())
             && !levels.is_empty()
             && self.views.iter().all(|view| encodes(&view.encoding) && view.model.has_width(view.encoding.width()))

@@ -1,7 +1,8 @@
 //! The default method on tables whose best possible error is known.
 
 use missing_core::{
-    CellPredictor, Filled, Imputer, NamedFrom, Prediction, RawColumn, Run, Series, Table, TableOptions, Trust, example,
+    CellPredictor, Fill, Filled, Imputer, NamedFrom, Prediction, RawColumn, Run, Series, Table, TableOptions, Trust,
+    example,
 };
 use missing_numeric::scores::error_of;
 use missing_sequential::{Auto, Forest, Linear};
@@ -64,6 +65,38 @@ fn corridors_hold_their_share_and_widen_without_the_best_predictor() {
         let width = corridors.iter().map(|corridor| corridor.0).sum::<f64>() / count;
         assert!((width / (2.0 * 1.645 * deviation) - 1.0).abs() < 0.12, "width {width}");
         assert!((corridors.iter().filter(|corridor| corridor.1).count() as f64 / count - 0.9).abs() < 0.06);
+    }
+}
+
+#[test]
+fn gaps_that_always_lack_the_best_predictor_are_priced_without_it() {
+    let (x, other) = (normal(1000, 0), normal(1000, 2));
+    let y = plus_noise(x.iter().zip(&other).map(|(x, other)| x + other), 0.05, 1);
+    let table = example::numbers([("y", hidden(&y, 0)), ("x", hidden(&x, 0)), ("other", other)]).unwrap();
+    // Known cells are missed by 0.05, but every gap by the deviation of x.
+    for filled in [impute(&Auto::default(), &table), impute(&Linear, &table)] {
+        let fills = &filled.columns()[0];
+        assert!((fills.held_out.unwrap().error - 1.0).abs() < 0.15, "{:?}", fills.held_out);
+        let holds =
+            |fill: &&Fill| matches!(fill.trust, Trust::Corridor { low, high } if (low..=high).contains(&y[fill.row]));
+        assert!((165..=195).contains(&fills.fills.iter().filter(holds).count()));
+    }
+}
+
+#[test]
+fn many_noise_columns_neither_flatter_the_error_nor_spoil_the_fills() {
+    let columns: Vec<Vec<f64>> = (0..14).map(|index| normal(1200, index)).collect();
+    let table = example::numbers(
+        columns
+            .iter()
+            .enumerate()
+            .map(|(at, values)| (format!("x{at}"), if at < 5 { hidden(values, at) } else { values.clone() })),
+    );
+    let filled = impute(&Auto::default(), &table.unwrap());
+    for fills in filled.columns() {
+        let held_out = fills.held_out.unwrap();
+        assert!(held_out.error > 0.98 * held_out.baseline, "{held_out:?}");
+        assert!(error_of(missing_core::Kind::Number, fills.fills.iter().map(|fill| (0.0, fill.value))).unwrap() < 0.2);
     }
 }
 
