@@ -1,3 +1,4 @@
+import contextlib
 import os
 import shutil
 import subprocess
@@ -66,7 +67,12 @@ def spark(tmp_path_factory):
             "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
             "spark.sql.execution.arrow.maxRecordsPerBatch": "50",
         }
-        with SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as session:
+        # Java keeps the folder that it starts in, and resolves the manual's relative paths there.
+        folder = tmp_path_factory.mktemp("spark")
+        shutil.copytree(ROOT / "fixtures", folder / "fixtures")
+        with contextlib.chdir(folder):
+            session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
+        with session:
             yield session
 
 

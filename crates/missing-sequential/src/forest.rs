@@ -19,6 +19,8 @@ const MOST_PASSES: usize = 1000;
 /// A forest learns from this many rows at most, and tells this many labels apart.
 const MOST_ROWS: usize = 50_000;
 const MOST_LABELS: usize = 400;
+/// Past this many rows the leaves grow instead of the trees, which bounds the memory.
+const ROWS_FOR_FULL_DEPTH: usize = 16_384;
 /// Fills that move less than this, in squared deviations or as a share of labels, have settled.
 const SETTLED: f64 = 1e-3;
 /// A pass must bring the fills this much closer than the one before.
@@ -186,8 +188,13 @@ impl<'a> Working<'a> {
             Outcome::Quantity(&amounts)
         };
         self.hide(place);
-        let grown = ExtraTrees { trees: 64, team: 8, smallest_leaf: if is_label { 1 } else { 2 }, feature_share: 0.35 }
-            .grow(&self.matrix, &rows, outcome, run);
+        let smallest_leaf = if is_label { 1 } else { 2 } * rows.len().div_ceil(ROWS_FOR_FULL_DEPTH);
+        let grown = ExtraTrees { trees: 64, team: 8, smallest_leaf, feature_share: 0.35 }.grow(
+            &self.matrix,
+            &rows,
+            outcome,
+            run,
+        );
         let truth = || rows.iter().map(|&row| cells.values()[row as usize]);
         let guesses =
             grown.out_of_bag.chunks_exact(learner.outputs.count()).map(|outputs| learner.outputs.value(outputs));

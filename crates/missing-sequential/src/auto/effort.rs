@@ -22,8 +22,11 @@ const MOST_COMPONENTS: usize = 144;
 /// For each mixture, what the greatest number of components is divided by, and its firmness.
 const SMALL_TABLE_MIXTURES: [(usize, f32); 4] = [(1, 0.35), (1, 2.0), (2, 2.0), (2, 0.35)];
 const LARGE_TABLE_MIXTURES: [(usize, f32); 2] = [(1, 0.35), (3, 1.0)];
-/// The rows among which neighbours are sought, at most.
-pub const MOST_DONORS: usize = 20_000;
+
+/// The rows among which neighbours are sought, at most. Rare labels need more, to meet their like.
+pub fn donors(has_rare_labels: bool) -> usize {
+    if has_rare_labels { 20_000 } else { 8_000 }
+}
 
 /// The rows that a panel of so many variables is fitted on, at most.
 pub fn training_rows(variables: usize) -> usize {

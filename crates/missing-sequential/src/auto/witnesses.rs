@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::committee::Committee;
-use super::effort::{Effort, MOST_DONORS};
+use super::effort::{self, Effort};
 use super::linear_view::{Completed, LinearView};
 use super::mixture::Shape;
 use super::mixture_fit::MixtureSettings;
@@ -71,7 +71,10 @@ impl Witnesses {
     }
 
     fn useful_donors(&self, sheet: &Sheet, evidence: &mut Evidence) -> Option<NearbyRows> {
-        let mut nearby = NearbyRows::new(&self.views[self.views.len() - 1].encoding, sheet, MOST_DONORS);
+        let has_rare_labels =
+            self.plain().codes.iter().any(|code| matches!(code, Code::Labels(classes) if classes.has_rare()));
+        let mut nearby =
+            NearbyRows::new(&self.views[self.views.len() - 1].encoding, sheet, effort::donors(has_rare_labels));
         if sheet.rows() > MOST_ROWS_UNTRIED {
             evidence.nearby = Some(nearby.search(sheet, TRIAL_ROWS, true));
             for variable in (0..sheet.width).filter(|&variable| sheet.targets[variable]) {
@@ -80,8 +83,6 @@ impl Witnesses {
                 nearby.serves[variable] = share_left_by_neighbours(trial, nearby.donors.rows()) <= TRIAL_SHARE;
             }
         }
-        let has_rare_labels =
-            self.plain().codes.iter().any(|code| matches!(code, Code::Labels(classes) if classes.has_rare()));
         (has_rare_labels || nearby.serves.contains(&true)).then_some(nearby)
     }
 

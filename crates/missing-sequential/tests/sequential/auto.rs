@@ -1,8 +1,8 @@
 //! The default method on tables whose best possible error is known.
 
 use missing_core::{
-    CellPredictor, Fill, Filled, Imputer, NamedFrom, Prediction, RawColumn, Run, Series, Table, TableOptions, Trust,
-    example,
+    CellPredictor, Fill, Filled, Imputer, Kind, NamedFrom, Prediction, RawColumn, Run, Series, Table, TableOptions,
+    Trust, example,
 };
 use missing_numeric::scores::error_of;
 use missing_sequential::{Auto, Forest, Linear};
@@ -33,11 +33,13 @@ fn error(filled: &Filled, column: usize, truth: &[f64]) -> f64 {
 
 #[test]
 fn a_curve_is_filled_to_near_its_noise_and_the_error_is_foretold() {
-    let x = normal(1000, 0);
+    // Bounded, since nothing can follow a curve past the last rows.
+    let x: Vec<f64> = normal(1000, 0).into_iter().map(|x| x % 2.5).collect();
     let y = plus_noise(x.iter().map(|x| (2.0 * x).cos()), 0.1, 1);
+    let noise = error_of(Kind::Number, (0..1000).step_by(5).map(|row| (y[row], (2.0 * x[row]).cos()))).unwrap();
     let table = example::numbers([("y", hidden(&y, 0)), ("x", x), ("decoy", normal(1000, 2))]).unwrap();
     let filled = impute(&Auto::default(), &table);
-    assert!(error(&filled, 0, &y) < 0.125);
+    assert!(error(&filled, 0, &y) < 1.25 * noise, "{} against {noise}", error(&filled, 0, &y));
     assert!((filled.columns()[0].held_out.unwrap().error - 0.11).abs() < 0.02);
     assert!(error(&impute(&Forest::default(), &table), 0, &y) < 0.2);
     assert!(error(&impute(&Linear, &table), 0, &y) > 0.6);
@@ -96,7 +98,7 @@ fn many_noise_columns_neither_flatter_the_error_nor_spoil_the_fills() {
     for fills in filled.columns() {
         let held_out = fills.held_out.unwrap();
         assert!(held_out.error > 0.98 * held_out.baseline, "{held_out:?}");
-        assert!(error_of(missing_core::Kind::Number, fills.fills.iter().map(|fill| (0.0, fill.value))).unwrap() < 0.2);
+        assert!(error_of(Kind::Number, fills.fills.iter().map(|fill| (0.0, fill.value))).unwrap() < 0.2);
     }
 }
 
