@@ -2,6 +2,7 @@
 
 mod auto;
 mod chained;
+mod distances;
 mod flu;
 mod knn;
 mod ordered;
