@@ -23,9 +23,13 @@ fn a_gap_costs_one_and_a_number_its_share_of_the_range() {
             Probe { column, value: table.column(column).values()[case - 1], term, weight, absent: 1.0 }
         };
         let search = |_| Search { probes: (1..4).map(probe).collect(), wanted: vec![0], skip: Some(case - 1) };
-        let mut found: Vec<Neighbour> = donors.search_each(1, Metric::sum(7), search, |_, _, lists| lists[0].clone()).concat();
+        let mut found: Vec<Neighbour> =
+            donors.search_each(1, Metric::sum(7), search, |_, _, lists| lists[0].clone()).concat();
         found.sort_by_key(|neighbour| neighbour.donor);
         assert_eq!(found.len(), 7);
-        assert!(found.iter().zip(expected).all(|(found, expected)| (found.distance - expected).abs() < 1e-4), "{found:?}");
+        assert!(
+            found.iter().zip(expected).all(|(found, expected)| (found.distance - expected).abs() < 1e-4),
+            "{found:?}"
+        );
     }
 }
