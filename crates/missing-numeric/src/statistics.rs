@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use missing_core::Column;
 
-use crate::least_squares::dot;
+use crate::simd::{F64x4, Vector, vectorised_with};
 
 /// Independent running sums: they let the compiler use vector instructions, in a fixed order.
 const LANES: usize = 8;
@@ -82,14 +82,36 @@ pub fn quantile(values: &[f64], share: f64) -> Option<f64> {
 /// Pearson's correlation over the rows that know both values, with the number of such rows.
 /// It is 0 if either side is constant there, and `None` with fewer than 3 rows.
 pub fn correlation(a: &[f64], b: &[f64]) -> Option<(f64, usize)> {
-    let (a, b): (Vec<f64>, Vec<f64>) = a.iter().zip(b).filter(|(a, b)| !a.is_nan() && !b.is_nan()).unzip();
-    let centred = |values: &[f64]| {
-        let offsets: Vec<f64> = values.iter().map(|value| value - values[0]).collect();
-        mean(&offsets).map(|centre| offsets.iter().map(|offset| offset - centre).collect::<Vec<f64>>())
-    };
-    let (a, b) = (centred(&a)?, centred(&b)?);
-    let r = dot(&a, &b) / dot(&a, &a).sqrt() / dot(&b, &b).sqrt();
-    (a.len() >= 3).then(|| (if r.is_finite() { r.clamp(-1.0, 1.0) } else { 0.0 }, a.len()))
+    let origin = a.iter().zip(b).find(|(a, b)| !a.is_nan() && !b.is_nan())?;
+    // Offsets from one of the pairs keep the sums small, and make a constant's variation exactly 0.
+    let [count, xs, ys, xx, xy, yy] = paired_sums(a, b, (*origin.0, *origin.1));
+    let r = (xy - xs * ys / count) / (xx - xs * xs / count).sqrt() / (yy - ys * ys / count).sqrt();
+    (count >= 3.0).then(|| (if r.is_finite() { r.clamp(-1.0, 1.0) } else { 0.0 }, count as usize))
+}
+
+/// The sums of 1, x, y, x², x·y and y² over the known pairs, less `origin`.
+fn paired_sums(a: &[f64], b: &[f64], origin: (f64, f64)) -> [f64; 6] {
+    let length = a.len().min(b.len());
+    let ((a_fours, a_rest), (b_fours, b_rest)) = (a[..length].as_chunks::<4>(), b[..length].as_chunks::<4>());
+    let padded = |rest: &[f64]| -> [f64; 4] { std::array::from_fn(|at| rest.get(at).copied().unwrap_or(f64::NAN)) };
+    let (a_last, b_last) = (padded(a_rest), padded(b_rest));
+    vectorised_with(
+        #[inline(always)]
+        |isa| {
+            let mut sums = [F64x4::splat(isa, 0.0); 6];
+            for (a, b) in a_fours.iter().zip(b_fours).chain([(&a_last, &b_last)]) {
+                let x = F64x4::load(isa, a) - F64x4::splat(isa, origin.0);
+                let y = F64x4::load(isa, b) - F64x4::splat(isa, origin.1);
+                let is_known = x.equal(x).and(y.equal(y));
+                let (x, y) = (is_known.and(x), is_known.and(y));
+                let parts = [is_known.and(F64x4::splat(isa, 1.0)), x, y, x * x, x * y, y * y];
+                for at in 0..sums.len() {
+                    sums[at] = sums[at] + parts[at];
+                }
+            }
+            sums.map(|sum| sum.lanes.iter().sum())
+        },
+    )
 }
 
 /// Each distinct known value with its count, in order of first appearance.
