@@ -135,6 +135,16 @@ impl Table {
         Ok(self.column(self.index_of(name)?))
     }
 
+    /// Refuses more rows than a table can hold.
+    pub fn check_height(height: usize) -> Result<()> {
+        if height > MOST_ROWS {
+            return Err(Error::TooLarge(format!(
+                "a table in memory holds {MOST_ROWS} rows at most; fit on a sample and apply in batches"
+            )));
+        }
+        Ok(())
+    }
+
     /// The indices of the columns to fill, with or without gaps.
     pub fn features(&self) -> Vec<usize> {
         self.indices_where(|role| role == Role::Feature)
@@ -217,7 +227,7 @@ impl Table {
     /// The series and marks of each column after a revision, added columns included.
     pub fn revised_columns(&self, revision: &Revision) -> Result<Vec<RawColumn>> {
         revision.check(self)?;
-        check_height(revision.height(self))?;
+        Self::check_height(revision.height(self))?;
         let rows: Option<Vec<u32>> = revision.rows.as_ref().map(|rows| rows.iter().map(|&row| row as u32).collect());
         let mut patches = vec![None; self.raw.len()];
         for patch in &revision.patches {
@@ -300,15 +310,6 @@ fn marked(raw: Vec<RawColumn>, reading: &Reading) -> Result<Vec<RawColumn>> {
     raw.into_iter().map(|raw| decode::mark_tokens(raw, reading)).collect()
 }
 
-fn check_height(height: usize) -> Result<()> {
-    if height > MOST_ROWS {
-        return Err(Error::TooLarge(format!(
-            "a table in memory holds {MOST_ROWS} rows at most; fit on a sample and apply in batches"
-        )));
-    }
-    Ok(())
-}
-
 fn frame_of(raw: &[RawColumn]) -> Result<DataFrame> {
     let mut seen = HashMap::new();
     for (position, name) in names_of(raw).into_iter().enumerate() {
@@ -317,7 +318,7 @@ fn frame_of(raw: &[RawColumn]) -> Result<DataFrame> {
         }
     }
     let frame = DataFrame::new_infer_height(raw.iter().map(|raw| raw.series.clone().into()).collect())?;
-    check_height(frame.height())?;
+    Table::check_height(frame.height())?;
     if raw.iter().flat_map(|raw| raw.marks.iter()).any(|mark| mark.row >= frame.height()) {
         return Err(Error::Unsuitable("a mark lies past the last row".into()));
     }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use missing_core::{Mark, NamedFrom, RawColumn, Reading, Series, State};
-use polars_core::prelude::{DataType, TimeUnit};
+use polars_core::prelude::{DataType, IdxCa, IdxSize, TimeUnit};
 
 use crate::cells::date::{self, MICROS_A_DAY};
 use crate::error::excerpt;
@@ -16,10 +17,18 @@ type Parsed<T> = Result<T, String>;
 
 enum Cells {
     Numbers(Vec<Option<f64>>),
-    /// With the declared labels, if the column is nominal.
-    Labels(Vec<Option<String>>, Option<Vec<String>>),
+    Texts(Vec<Option<String>>),
+    /// Positions among the declared labels.
+    Labels(Vec<Option<IdxSize>>, Declared),
     /// Microseconds, with the Java pattern that spells them.
     Dates(Vec<Option<i64>>, String),
+}
+
+/// The labels of a nominal attribute.
+#[derive(Default)]
+struct Declared {
+    labels: Vec<String>,
+    positions: HashMap<String, IdxSize>,
 }
 
 struct Attribute {
@@ -59,7 +68,9 @@ pub(crate) fn read(input: Input, options: &ReadOptions, reading: &Reading) -> Re
         limits::check_width(name, attributes.len())?;
     }
     if lines.clone().any(|(_, line)| line.starts_with('{')) {
-        limits::check_area(name, lines.clone().count(), attributes.len())?;
+        let rows = lines.clone().count();
+        limits::check_area(name, rows, attributes.len())?;
+        limits::check_text(name, rows.saturating_mul(attributes.iter().map(Attribute::omitted_bytes).sum()))?;
     }
     for (row, (number, line)) in lines.enumerate() {
         let cells = cells(line, attributes.len()).map_err(at(number))?;
@@ -104,54 +115,69 @@ fn quoted(inside: &str, quote: char) -> Option<(String, &str)> {
     }
 }
 
-/// The words up to the end of the line, a comment or a brace.
-fn words(rest: &mut &str) -> Parsed<Vec<Word>> {
-    let mut words = Vec::new();
-    while !rest.trim_start().is_empty() && !rest.trim_start().starts_with(['{', '}', '%']) {
-        words.push(word(rest)?);
-    }
-    Ok(words)
+/// Takes the next word before the end of the line, a comment or a brace.
+fn next_word(rest: &mut &str) -> Parsed<Option<Word>> {
+    let has_more = rest.trim_start().starts_with(|c| !matches!(c, '{' | '}' | '%'));
+    has_more.then(|| word(rest)).transpose()
 }
 
-fn braced(mut rest: &str) -> Parsed<Vec<Word>> {
-    let words = words(&mut rest)?;
-    if rest.trim_start().starts_with('}') { Ok(words) } else { Err("a brace is never closed; close it".into()) }
+/// Takes the next word before the closing brace.
+fn next_in_braces(rest: &mut &str) -> Parsed<Option<Word>> {
+    match next_word(rest)? {
+        None if !rest.trim_start().starts_with('}') => Err("a brace is never closed; close it".into()),
+        word => Ok(word),
+    }
 }
 
 /// The cells of a row; `None` where a sparse row leaves one out. A row's weight is skipped.
 fn cells(mut line: &str, width: usize) -> Parsed<Vec<Option<Word>>> {
-    let Some(sparse) = line.strip_prefix('{') else {
-        let words = words(&mut line)?;
+    let mut cells: Vec<Option<Word>> = std::iter::repeat_with(|| None).take(width).collect();
+    let Some(mut sparse) = line.strip_prefix('{') else {
+        let mut count = 0;
+        while let Some(word) = next_word(&mut line)? {
+            if let Some(cell) = cells.get_mut(count) {
+                *cell = Some(word);
+            }
+            count += 1;
+        }
         let problem = || {
             format!(
-                "the row has {} values, but there are {width} attributes; write ? for a gap, and quote values that hold spaces",
-                words.len()
+                "the row has {count} values, but there are {width} attributes; write ? for a gap, and quote values that hold spaces"
             )
         };
-        return if words.len() == width { Ok(words.into_iter().map(Some).collect()) } else { Err(problem()) };
+        return if count == width { Ok(cells) } else { Err(problem()) };
     };
-    let mut cells: Vec<Option<Word>> = std::iter::repeat_with(|| None).take(width).collect();
-    let mut words = braced(sparse)?.into_iter();
-    while let Some(index) = words.next() {
+    while let Some(index) = next_in_braces(&mut sparse)? {
         let cell = index.text.parse().ok().and_then(|index: usize| cells.get_mut(index));
         let problem =
             || format!("a sparse row needs an index below {width} and a value, but has {}", excerpt(&index.text));
-        let (cell, value) = cell.zip(words.next()).ok_or_else(problem)?;
+        let (cell, value) = cell.zip(next_in_braces(&mut sparse)?).ok_or_else(problem)?;
         *cell = Some(value);
     }
     Ok(cells)
+}
+
+impl Declared {
+    fn read(mut list: &str) -> Parsed<Self> {
+        let mut declared = Self::default();
+        while let Some(Word { text, .. }) = next_in_braces(&mut list)? {
+            declared.positions.entry(text).or_insert_with_key(|label| {
+                declared.labels.push(label.clone());
+                declared.labels.len() as IdxSize - 1
+            });
+        }
+        Ok(declared)
+    }
 }
 
 impl Attribute {
     fn declared(mut line: &str) -> Parsed<Self> {
         let name = word(&mut line)?.text;
         let cells = match line.strip_prefix('{') {
-            Some(labels) => {
-                Cells::Labels(Vec::new(), Some(braced(labels)?.into_iter().map(|label| label.text).collect()))
-            }
+            Some(labels) => Cells::Labels(Vec::new(), Declared::read(labels)?),
             None => match word(&mut line)?.text.to_lowercase().as_str() {
                 "numeric" | "real" | "integer" => Cells::Numbers(Vec::new()),
-                "string" => Cells::Labels(Vec::new(), None),
+                "string" => Cells::Texts(Vec::new()),
                 "date" => Cells::Dates(Vec::new(), word(&mut line)?.text),
                 other => {
                     return Err(format!(
@@ -162,6 +188,11 @@ impl Attribute {
             },
         };
         Ok(Self { name, cells, marks: Vec::new() })
+    }
+
+    /// The length of the text that a sparse row stands for by leaving this attribute out.
+    fn omitted_bytes(&self) -> usize {
+        if let Cells::Labels(_, declared) = &self.cells { declared.labels.first().map_or(0, String::len) } else { 0 }
     }
 
     fn push(&mut self, row: usize, cell: Option<Word>, reading: &Reading) -> Parsed<()> {
@@ -180,17 +211,15 @@ impl Attribute {
             (Cells::Labels(labels, _), _) if is_gap => labels.push(None),
             (Cells::Dates(dates, _), _) if is_gap => dates.push(None),
             (Cells::Numbers(numbers), None) => numbers.push(Some(0.0)),
-            (Cells::Labels(labels, declared), None) => {
-                labels.push(declared.as_ref().and_then(|declared| declared.first().cloned()))
-            }
+            (Cells::Labels(labels, declared), None) => labels.push((!declared.labels.is_empty()).then_some(0)),
             (Cells::Dates(dates, _), None) => dates.push(Some(0)),
             (Cells::Numbers(numbers), Some(text)) => {
                 numbers.push(Some(text.parse().map_err(|_| misfit(&text, "a number"))?))
             }
-            (Cells::Labels(_, Some(declared)), Some(text)) if !declared.contains(&text) => {
-                return Err(misfit(&text, "among the labels"));
+            (Cells::Labels(labels, declared), Some(text)) => {
+                labels.push(Some(*declared.positions.get(&text).ok_or_else(|| misfit(&text, "among the labels"))?))
             }
-            (Cells::Labels(labels, _), text) => labels.push(text),
+            (Cells::Texts(texts), text) => texts.push(text.filter(|_| !is_gap)),
             (Cells::Dates(dates, pattern), Some(text)) => {
                 dates.push(Some(micros(&text, pattern).ok_or_else(|| misfit(&text, "a date"))?))
             }
@@ -201,7 +230,13 @@ impl Attribute {
     fn into_column(self) -> Result<RawColumn> {
         let name = self.name.as_str().into();
         let series = match self.cells {
-            Cells::Labels(labels, _) => Series::new(name, labels),
+            Cells::Texts(texts) => Series::new(name, texts),
+            Cells::Labels(positions, declared) if declared.labels.is_empty() => {
+                Series::full_null(name, positions.len(), &DataType::String)
+            }
+            Cells::Labels(positions, declared) => {
+                Series::new(name, declared.labels).take(&positions.into_iter().collect::<IdxCa>())?
+            }
             Cells::Numbers(numbers)
                 if numbers.iter().flatten().all(|number| number.fract() == 0.0 && number.abs() < 9e15) =>
             {

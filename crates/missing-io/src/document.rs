@@ -79,11 +79,11 @@ impl Document {
         let mut origin = Origin::of(source, &input);
         tracing::debug!(name = input.name, format = input.format.name(), "reading");
         match input.format {
-            Format::Parquet => Self::of_frame(
-                &Parquet::open(&input.name.clone(), input.seekable()?)?.next_rows(usize::MAX)?,
-                origin,
-                goal,
-            ),
+            Format::Parquet => {
+                let mut file = Parquet::open(&input.name.clone(), input.seekable()?)?;
+                Table::check_height(file.height())?;
+                Self::of_frame(&file.next_rows(usize::MAX)?, origin, goal)
+            }
             Format::Arrow => Self::of_frame(&columnar::read_arrow(input)?, origin, goal),
             Format::Arff => {
                 Ok(Self { table: table_of(arff::read(input, options, goal.reading())?, goal)?, origin, text: None })

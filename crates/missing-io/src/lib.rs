@@ -46,7 +46,7 @@ pub use destination::Destination;
 pub use document::Document;
 pub use error::{Error, Result};
 pub use options::{DateOrder, Format, Header, ReadOptions, parse_delimiter};
-pub use output::{Staged, commit_all, remove_pending_files, stage_bytes};
+pub use output::{Staged, commit_all, remove_pending_files, stage_bytes, try_remove_pending_files};
 pub use report::Report;
 pub use report_writer::{Cell, ReportWriter};
 pub use sample::{memory_needed, read_sample};

@@ -8,6 +8,11 @@ pub const MOST_COLUMNS: usize = 100_000;
 pub const MOST_ROW_BYTES: usize = 64 << 20;
 /// The most cells of a sheet or a sparse ARFF file, empty ones included.
 pub const MOST_SPARSE_CELLS: usize = 100_000_000;
+/// The most bytes of text in the cells of a sheet or a sparse ARFF file, which may store a text
+/// once for any number of cells.
+pub const MOST_SPARSE_TEXT_BYTES: usize = 1 << 30;
+/// The most bytes that one part of a zipped workbook unpacks to.
+pub const MOST_WORKBOOK_PART_BYTES: u64 = 8 << 30;
 
 pub(crate) fn check_width(name: &str, columns: usize) -> Result<()> {
     if columns > MOST_COLUMNS {
@@ -24,6 +29,15 @@ pub(crate) fn check_area(name: &str, rows: usize, columns: usize) -> Result<()> 
             "{rows} rows by {columns} columns are past the limit of {MOST_SPARSE_CELLS} cells; \
              delete stray cells far from the table, or save it as CSV"
         );
+        return Err(Error::invalid(name, problem));
+    }
+    Ok(())
+}
+
+pub(crate) fn check_text(name: &str, bytes: usize) -> Result<()> {
+    if bytes > MOST_SPARSE_TEXT_BYTES {
+        let limit = MOST_SPARSE_TEXT_BYTES >> 30;
+        let problem = format!("the text of all cells is past the limit of {limit} GB; save the table as CSV");
         return Err(Error::invalid(name, problem));
     }
     Ok(())

@@ -22,7 +22,19 @@ fn pending() -> MutexGuard<'static, Option<Vec<PathBuf>>> {
 /// Removes every output that is not yet committed, for a handler of Ctrl-C that then exits.
 /// A commit under way ends first, and no later one takes place.
 pub fn remove_pending_files() {
-    for path in pending().take().into_iter().flatten() {
+    remove_all(&mut pending());
+}
+
+/// The same for a caller that cannot wait, since its own thread may be starting or committing an
+/// output. Nothing is removed then.
+pub fn try_remove_pending_files() {
+    if let Ok(mut pending) = PENDING.try_lock() {
+        remove_all(&mut pending);
+    }
+}
+
+fn remove_all(pending: &mut Option<Vec<PathBuf>>) {
+    for path in pending.take().into_iter().flatten() {
         // Nothing more can be done for a file that will not go.
         let _ = fs::remove_file(path);
     }
@@ -103,13 +115,26 @@ impl Output {
         replaceable(path).map_or(Ok(()), |_| Self::create(path).map(drop))
     }
 
-    /// A nameless file on the disk that the output goes to.
+    /// The same output, which drops what is left to write once the reader of its pipe has gone.
+    /// An error would cost the call its other outputs.
+    pub fn outliving_its_reader(self) -> Self {
+        match self.sink {
+            Sink::Direct(writer) => Self { sink: Sink::Direct(Box::new(UntilClosed(writer))), ..self },
+            Sink::Draft(..) => self,
+        }
+    }
+
+    /// A folder on the disk that the output goes to.
+    pub fn scratch_folder(&self) -> PathBuf {
+        match &self.sink {
+            Sink::Draft(_, draft) => folder_of(&draft.target).into(),
+            Sink::Direct(_) => std::env::temp_dir(),
+        }
+    }
+
+    /// A nameless file in that folder.
     pub fn scratch(&self) -> Result<File> {
-        let file = match &self.sink {
-            Sink::Draft(_, draft) => tempfile::tempfile_in(folder_of(&draft.target)),
-            Sink::Direct(_) => tempfile::tempfile(),
-        };
-        file.map_err(Error::writing(&self.name))
+        tempfile::tempfile_in(self.scratch_folder()).map_err(Error::writing(&self.name))
     }
 
     pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
@@ -151,6 +176,23 @@ impl Write for Output {
     }
 }
 
+/// A writer to which a closed pipe is no error.
+struct UntilClosed(Box<dyn Write + Send>);
+
+impl Write for UntilClosed {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).or_else(|error| if_closed(error, bytes.len()))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush().or_else(|error| if_closed(error, ()))
+    }
+}
+
+fn if_closed<T>(error: io::Error, outcome: T) -> io::Result<T> {
+    if error.kind() == io::ErrorKind::BrokenPipe { Ok(outcome) } else { Err(error) }
+}
+
 /// An output that is on the disk under a temporary name. Dropping it removes it.
 /// A pipe or a device has already got its bytes.
 #[derive(Debug)]
@@ -167,9 +209,9 @@ impl Staged {
     }
 }
 
-/// Stages a file with this content.
+/// Stages a file with this content. A pipe whose reader has gone is no error.
 pub fn stage_bytes(path: &Path, bytes: &[u8]) -> Result<Staged> {
-    let mut output = crate::Destination::new(path).open()?;
+    let mut output = crate::Destination::new(path).open()?.outliving_its_reader();
     output.put(bytes)?;
     output.finish()
 }

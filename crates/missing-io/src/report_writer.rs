@@ -50,8 +50,10 @@ pub(crate) fn needs_guard(text: &str) -> bool {
 
 impl ReportWriter {
     /// Starts a report with these columns. It is CSV unless the destination names a format.
+    /// A pipe whose reader has gone is no error.
     pub fn create(destination: &Destination, names: &[&str]) -> Result<Self> {
-        let sink = Sink::open(destination, destination.format_for(None)?, None)?;
+        let format = destination.format_for(None)?;
+        let sink = Sink::new(destination.open()?.outliving_its_reader(), format, None)?;
         let columns = names.iter().map(|&name| HeldColumn { name: name.into(), ..HeldColumn::default() }).collect();
         let mut writer = Self { sink, name: destination.name(), lines: String::new(), columns };
         if !matches!(writer.sink, Sink::Columns(_)) {

@@ -24,8 +24,7 @@ pub(crate) enum Sink {
 }
 
 impl Sink {
-    pub fn open(destination: &Destination, format: Format, sheet: Option<&str>) -> Result<Self> {
-        let output = destination.open()?;
+    pub fn new(output: Output, format: Format, sheet: Option<&str>) -> Result<Self> {
         Ok(match format {
             Format::Parquet | Format::Arrow => Self::Columns(Spool::new(output, format)),
             Format::Xlsx => Self::Sheet(SheetWriter::new(output, sheet)?.into()),
@@ -103,7 +102,7 @@ fn open(destination: &Destination, document: &Document) -> Result<Sink> {
     let origin = &document.origin;
     let format = destination.format_for(origin.format)?;
     destination.spare(origin.workbook.as_deref())?;
-    let mut sink = Sink::open(destination, format, origin.sheet.as_deref())?;
+    let mut sink = Sink::new(destination.open()?, format, origin.sheet.as_deref())?;
     let layout = document.text.as_ref().map(|(passage, _)| &passage.layout).filter(|layout| !layout.is_sheet);
     if let (Sink::Text { delimiter, charset, .. }, Some(layout)) = (&mut sink, layout) {
         let is_same = destination.named_format().is_none() || (origin.is_named && origin.format == Some(format));

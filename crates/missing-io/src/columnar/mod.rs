@@ -6,6 +6,7 @@ mod parquet_pages;
 
 use std::io::Cursor;
 
+use missing_core::Table;
 use polars_core::prelude::DataFrame;
 use polars_io::SerReader;
 use polars_io::ipc::{IpcReader, IpcStreamReader};
@@ -23,7 +24,8 @@ const CELL_BYTES: usize = 4;
 pub(crate) fn read_arrow(mut input: Input) -> Result<DataFrame> {
     let bytes = input.read_all()?;
     let frame = guarded(&input.name, Format::Arrow, || {
-        arrow_buffers::are_sound(&bytes).ok_or_else(|| damaged(&input.name, Format::Arrow, "its sizes disagree"))?;
+        let height = arrow_buffers::height_if_sound(&bytes);
+        Table::check_height(height.ok_or_else(|| damaged(&input.name, Format::Arrow, "its sizes disagree"))?)?;
         let frame = if bytes.starts_with(arrow_buffers::FILE_MAGIC) {
             IpcReader::new(Cursor::new(&bytes))
                 .finish()
@@ -56,7 +58,7 @@ impl Parquet {
         let has_sound_pages =
             guarded(name, Format::Parquet, || Ok(parquet_pages::are_sound(&mut content, &metadata)))?.is_some();
         if grouped != Some(metadata.num_rows) || !has_sound_pages {
-            return Err(damaged(name, Format::Parquet, "its sizes disagree"));
+            return Err(damaged(name, Format::Parquet, "its sizes or checksums disagree"));
         }
         let parquet = Self { name: name.into(), content, metadata, rows_read: 0 };
         limits::check_width(name, parquet.width()).map(|()| parquet)

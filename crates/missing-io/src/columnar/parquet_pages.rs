@@ -1,5 +1,5 @@
 //! Checks the sizes in Parquet's page headers. Polars allocates by them, and a failed allocation
-//! ends the process.
+//! ends the process. Polars also skips the checksums, and would read a damaged page as other values.
 
 use std::io::{BufReader, Read, Seek, SeekFrom};
 
@@ -9,13 +9,14 @@ const MOST_DEPTH: usize = 4;
 // Field numbers of the Thrift structure PageHeader.
 const PLAIN_SIZE: usize = 2;
 const STORED_SIZE: usize = 3;
+const CHECKSUM: usize = 4;
 const DATA_PAGE: usize = 5;
 const DICTIONARY_PAGE: usize = 7;
 const DATA_PAGE_V2: usize = 8;
 
-/// Whether the pages of each column chunk add up to what the footer says.
+/// Whether the pages of each column chunk add up to what the footer says, and match their checksums.
 pub fn are_sound(content: impl Read + Seek, metadata: &FileMetadata) -> Option<()> {
-    let mut reader = BufReader::with_capacity(256, content);
+    let (mut reader, mut page) = (BufReader::with_capacity(256, content), Vec::new());
     for group in &metadata.row_groups {
         for chunk in group.parquet_columns() {
             let (mut at, mut values) = (chunk.byte_range().start, 0);
@@ -29,6 +30,12 @@ pub fn are_sound(content: impl Read + Seek, metadata: &FileMetadata) -> Option<(
                 is_sound.then_some(())?;
                 values += header[DATA_PAGE] + header[DATA_PAGE_V2];
                 at = reader.stream_position().ok()? + header[STORED_SIZE] as u64;
+                // Writers may leave the checksum out.
+                if header[CHECKSUM] != 0 {
+                    page.clear();
+                    reader.by_ref().take(header[STORED_SIZE] as u64).read_to_end(&mut page).ok()?;
+                    (crc32fast::hash(&page) == header[CHECKSUM] as u32).then_some(())?;
+                }
             }
             (values == chunk.num_values() && values as usize >= group.num_rows()).then_some(())?;
         }

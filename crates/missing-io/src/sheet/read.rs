@@ -7,6 +7,7 @@ use calamine::{Data, ExcelDateTime, Ods, Reader, SheetType, SheetVisible, Sheets
 use chrono::NaiveTime;
 use missing_core::{Note, NoteKind, text};
 
+use super::expansion;
 use crate::guard::{damaged, guarded};
 use crate::source::{self, Input};
 use crate::text::{Place, push_field};
@@ -35,6 +36,7 @@ pub fn read(mut input: Input, options: &ReadOptions) -> Result<Sheet> {
     let bytes = Cursor::new(input.read_all()?);
     let (file, format) = (&input.name, input.format);
     guarded(file, format, || {
+        expansion::check(bytes.get_ref(), file, format)?;
         let workbook = match format {
             Format::Xls => Xls::new(bytes).map(Sheets::Xls).map_err(calamine::Error::from),
             Format::Ods => Ods::new(bytes).map(Sheets::Ods).map_err(calamine::Error::from),
@@ -127,6 +129,7 @@ impl Grid {
             };
             (self.rows, self.columns) = (widened(self.rows, row), widened(self.columns, column));
             self.cells.push((row, column, start, self.fields.len()));
+            limits::check_text(file, self.fields.len())?;
             limits::check_area(
                 file,
                 length(self.rows).max(self.cells.len() / length(self.columns)),

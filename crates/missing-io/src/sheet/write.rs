@@ -39,6 +39,7 @@ impl SheetWriter {
         // A fixed creation time makes the bytes repeatable.
         let created = ExcelDateTime::from_ymd(2000, 1, 1).map_err(|error| output.failed(error))?;
         workbook.set_properties(&DocProperties::new().set_creation_datetime(&created));
+        workbook.set_tempdir(output.scratch_folder()).map_err(|error| output.failed(error))?;
         let sheet = workbook.add_worksheet_with_constant_memory().map_err(|error| output.failed(error))?;
         // A name that xlsx does not allow leaves the default.
         let _ = name.map(|name| sheet.set_name(name));

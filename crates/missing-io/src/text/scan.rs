@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::limits::MOST_ROW_BYTES;
+use crate::limits::{MOST_COLUMNS, MOST_ROW_BYTES};
 
 const WINDOW: usize = 64;
 
@@ -61,14 +61,16 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Reads a record of `text`, which is the scanner's own, as its fields.
+    /// Reads a record of `text`, which is the scanner's own, as its fields. Far past the limit
+    /// on columns, one field with a value stands for the rest, which would take much memory.
     pub fn fields(&mut self, text: &'a str) -> Result<Vec<Field<'a>>, Unclosed> {
         let (origin, mut bounds) = (self.at, Vec::new());
         self.record(origin, &mut bounds)?;
-        Ok(bounds
-            .windows(2)
-            .map(|pair| Field(&text[origin + pair[0] as usize..origin + pair[1] as usize - 1]))
-            .collect())
+        let mut all =
+            bounds.windows(2).map(|pair| Field(&text[origin + pair[0] as usize..origin + pair[1] as usize - 1]));
+        let mut fields: Vec<Field> = all.by_ref().take(2 * MOST_COLUMNS).collect();
+        fields.extend(all.find(|field| !field.trimmed().is_empty()));
+        Ok(fields)
     }
 
     #[inline]

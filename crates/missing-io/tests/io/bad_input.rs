@@ -1,7 +1,6 @@
 //! Each refusal names the place and the next step.
 
 use missing_core::{Revision, TableOptions};
-use missing_io::limits::{MOST_COLUMNS, MOST_ROW_BYTES};
 use missing_io::{Document, ReadOptions, Source};
 
 use crate::support::*;
@@ -67,8 +66,12 @@ fn damaged_binary_files() {
     }
 }
 
+/// The file was written by pyarrow, with Snappy and `write_page_checksum`.
 #[test]
-fn past_the_limits() {
-    assert_mentions(&refusal("in.csv", "a,".repeat(MOST_COLUMNS) + "a\n"), &["100000 columns"]);
-    assert_mentions(&refusal("in.csv", vec![b'a'; MOST_ROW_BYTES + (1 << 20)]), &["line 1", "64 MB"]);
+fn a_damaged_parquet_page_is_not_read_as_other_values() {
+    let mut file = include_bytes!("files/checksums.parquet").to_vec();
+    assert_eq!(cells(read("in.parquet", &file).table(), "word"), "first|_|checked");
+    let at = file.windows(7).position(|word| word == b"checked").unwrap();
+    file[at] = b'w';
+    assert_mentions(&refusal("in.parquet", file), &["checksums", "again"]);
 }

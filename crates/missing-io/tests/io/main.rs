@@ -6,6 +6,7 @@ mod batches;
 mod dialects;
 mod formats;
 mod layout;
+mod limits;
 mod outputs;
 mod pitfalls;
 mod properties;

@@ -101,3 +101,26 @@ fn the_limits_of_a_sheet() {
     assert_mentions(&refused("a\n1\n", Revision::keeping(vec![0; 1_100_000])), &["1048576 rows", "CSV"]);
     assert_mentions(&refused(&format!("a\n{}\n", "x".repeat(40_000)), Revision::default()), &["cell A2", "32767"]);
 }
+
+/// The files were written by xlwt and odfpy. The second pads and repeats cells as LibreOffice does.
+#[test]
+fn excel_97_and_opendocument() {
+    let files: [(&str, &[u8]); 2] =
+        [("in.xls", include_bytes!("files/deliveries.xls")), ("in.ods", include_bytes!("files/deliveries.ods"))];
+    let expected = "item,code,price,packs,paid,day,loaded,at\n\
+        tea,007,1.5,2,true,2031-03-01,2031-03-01 09:30:00,09:30:00\n\
+        \"Käse, \"\"alt\"\"\",012,2.5,2,false,,2031-03-02 17:00:15,17:00:15\n\
+        ,020,3,3,,2031-03-05,,\n\
+        milk,031,2.5,,true,2031-03-06,2031-03-06 08:00:00,08:00:00\n";
+    for (name, bytes) in files {
+        let document = read(name, bytes);
+        assert_eq!(content(read("pipe", bytes).table()), content(document.table()), "{name}");
+        assert_mentions(&notes(document.table()), &["sheet \"Data\" of 3", "row 3"]);
+        let filled = csv(text(&document, &filling(document.table(), &[("price", "2.5")])));
+        assert_eq!(content(filled.table()), content(csv(expected).table()), "{name}");
+
+        let third = ReadOptions { sheet: Some("3".into()), ..ReadOptions::default() };
+        assert_eq!(content(try_read(name, bytes, &third).unwrap().table()), ["x integer: 1|_", "y integer: 2|4"]);
+        assert_mentions(&refusal(name, &bytes[..bytes.len() / 2]), &[name, "not a readable"]);
+    }
+}
