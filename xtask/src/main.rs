@@ -5,6 +5,7 @@
 mod bench;
 mod figures;
 mod frozen_models;
+mod fuzz;
 mod goldens;
 mod project;
 mod python;
@@ -27,9 +28,13 @@ enum Task {
     Figures(figures::Args),
     Simulate(simulate::Args),
     FrozenModels(frozen_models::Args),
+    Fuzz(fuzz::Args),
 }
 
 fn main() -> Result<()> {
+    if let Some(code) = fuzz::compile_if_asked()? {
+        std::process::exit(code);
+    }
     match Task::parse() {
         Task::Test(args) => test::run(args),
         Task::Python(args) => python::run(args),
@@ -38,5 +43,6 @@ fn main() -> Result<()> {
         Task::Figures(args) => figures::run(args),
         Task::Simulate(args) => simulate::run(args),
         Task::FrozenModels(args) => frozen_models::run(args),
+        Task::Fuzz(args) => fuzz::run(args),
     }
 }
