@@ -12,6 +12,9 @@ pub const FORMAT_VERSION: u32 = 1;
 /// The high bit and the line feed show a file that was passed on as text.
 const MAGIC: &[u8; 8] = b"\x89MISSNG\n";
 
+/// The most bytes of a model.
+const LARGEST: u64 = 16 << 30;
+
 /// Anything that a model file can hold. A variant's position is its tag in the file: only append.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum SavedModel {
@@ -29,6 +32,7 @@ impl SavedModel {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let payload =
             postcard::to_stdvec(self).map_err(|error| Error::BadModel(format!("it cannot be written: {error}")))?;
+        check_length(payload.len() as u64)?;
         let (version, length) = (FORMAT_VERSION.to_le_bytes(), (payload.len() as u64).to_le_bytes());
         Ok([MAGIC.as_slice(), &version, &length, &crc32fast::hash(&payload).to_le_bytes(), &payload].concat())
     }
@@ -51,9 +55,9 @@ impl SavedModel {
     }
 
     /// Checks the first [`HEADER_BYTES`](Self::HEADER_BYTES) of a file, so that one which is no
-    /// model need not be read.
-    pub fn check_header(start: &[u8]) -> Result<()> {
-        Header::split(start).map(drop)
+    /// model need not be read. Returns how many bytes must follow.
+    pub fn check_header(start: &[u8]) -> Result<u64> {
+        Header::split(start).map(|(header, _)| header.length)
     }
 
     /// The model, if it is one that fills gaps.
@@ -100,8 +104,20 @@ impl Header {
         }
         let (length, rest) = rest.split_first_chunk().ok_or_else(cut_short)?;
         let (checksum, payload) = rest.split_first_chunk().ok_or_else(cut_short)?;
-        Ok((Self { length: u64::from_le_bytes(*length), checksum: u32::from_le_bytes(*checksum) }, payload))
+        let length = u64::from_le_bytes(*length);
+        check_length(length)?;
+        Ok((Self { length, checksum: u32::from_le_bytes(*checksum) }, payload))
     }
+}
+
+fn check_length(length: u64) -> Result<()> {
+    if length > LARGEST {
+        let limit = LARGEST >> 30;
+        return Err(Error::BadModel(format!(
+            "its length is past the limit of {limit} GB; fit it again, on fewer rows"
+        )));
+    }
+    Ok(())
 }
 
 fn cut_short() -> Error {

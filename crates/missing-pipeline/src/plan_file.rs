@@ -34,8 +34,8 @@ impl Plan {
     /// Reads a plan file. `chosen` is the method that the user named beside it, if any, for the
     /// columns without their own. An error names the line.
     pub fn from_toml(text: &str, chosen: Option<Method>) -> Result<Self> {
-        let line_at =
-            |offset: usize| format!("line {}", 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count());
+        let line_ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
+        let line_at = |offset: usize| format!("line {}", 1 + line_ends.partition_point(|&end| end < offset));
         let document = DeTable::parse(text).map_err(|error| {
             Error::Unsuitable(format!("{}: {}", line_at(error.span().map_or(0, |span| span.start)), error.message()))
         })?;
@@ -163,6 +163,6 @@ fn setting_of(value: &DeValue<'_>) -> Value {
 /// Where the last of these nested keys that the document has is written.
 fn offset_of(table: &DeTable<'_>, keys: &[String]) -> Option<usize> {
     let (first, rest) = keys.split_first()?;
-    let (key, value) = table.iter().find(|(key, _)| key.get_ref() == first)?;
+    let (key, value) = table.get_key_value(first.as_str())?;
     value.get_ref().as_table().and_then(|inner| offset_of(inner, rest)).or(Some(key.span().start))
 }

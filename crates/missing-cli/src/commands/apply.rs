@@ -51,8 +51,9 @@ fn load(path: &Path) -> Result<SavedModel> {
     let mut file = File::open(path).context("cannot open the model")?;
     let mut bytes = Vec::new();
     file.by_ref().take(SavedModel::HEADER_BYTES as u64).read_to_end(&mut bytes).context("cannot read the model")?;
-    SavedModel::check_header(&bytes)?;
-    file.read_to_end(&mut bytes)?;
+    let length = SavedModel::check_header(&bytes)?;
+    // One byte more shows a file that is too long.
+    file.take(length + 1).read_to_end(&mut bytes).context("cannot read the model")?;
     Ok(SavedModel::from_bytes(&bytes)?)
 }
 

@@ -1,5 +1,7 @@
 //! `missing impute`
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
@@ -176,10 +178,11 @@ impl Args {
 }
 
 fn read_plan(path: &Path) -> Result<String> {
-    if path.metadata().context("cannot open the plan")?.len() > LARGEST_PLAN {
+    let (file, mut bytes) = (File::open(path).context("cannot open the plan")?, Vec::new());
+    if file.take(LARGEST_PLAN + 1).read_to_end(&mut bytes).context("cannot read the plan")? as u64 > LARGEST_PLAN {
         bail!("a plan is a TOML file of at most {}; check the name", size_text(LARGEST_PLAN));
     }
-    std::fs::read_to_string(path).context("cannot read the plan")
+    String::from_utf8(bytes).context("cannot read the plan")
 }
 
 fn column_bounds(written: &str) -> Result<Bounds> {

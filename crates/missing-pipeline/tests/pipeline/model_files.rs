@@ -91,6 +91,14 @@ fn a_newer_file_or_method_asks_for_an_upgrade() {
 }
 
 #[test]
+fn the_header_alone_tells_how_much_to_read() {
+    let mut file = small_file();
+    assert_eq!(SavedModel::check_header(&file[..HEADER]).unwrap(), (file.len() - HEADER) as u64);
+    file[12..20].copy_from_slice(&u64::MAX.to_le_bytes());
+    assert!(SavedModel::check_header(&file[..HEADER]).unwrap_err().to_string().contains("limit of 16 GB"));
+}
+
+#[test]
 fn a_table_is_not_a_model() {
     assert!(refusal(b"a,b\n1,2\n").contains("not a saved model"));
 }
