@@ -74,7 +74,11 @@ impl Context {
     pub fn report(&self, report: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         self.bar.clear();
         let text = if self.shared.json { serde_json::to_string_pretty(report)? } else { printable_lines(&text()) };
-        Ok(print(io::stdout(), &text)?)
+        match print(io::stdout(), &text) {
+            // The exit code must still say what was found.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            printed => Ok(printed?),
+        }
     }
 
     /// Prints the summary of a command whose result is data: as text on standard error, or as
