@@ -13,6 +13,7 @@ mod learn_text;
 mod method_args;
 mod progress;
 mod reports;
+mod revising;
 mod shared;
 mod summary;
 mod text;

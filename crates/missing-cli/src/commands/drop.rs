@@ -1,15 +1,13 @@
 //! `missing drop`
 
-use std::path::PathBuf;
-
 use anyhow::Result;
-use missing_core::TableOptions;
 use missing_core::text::{counted, percent, thousands};
+use missing_core::{Table, TableOptions};
 use missing_pipeline::sequential::{ResizeReport, drop_incomplete};
 
 use crate::Status;
 use crate::context::Context;
-use crate::files::Output;
+use crate::revising::Revising;
 use crate::shared::Names;
 use crate::text::notes_text;
 
@@ -21,10 +19,8 @@ use crate::text::notes_text;
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Args {
-    /// The table; - is standard input
-    file: PathBuf,
     #[command(flatten)]
-    output: Output,
+    files: Revising,
     /// Only a gap in one of these columns deletes a row
     #[arg(long, value_name = "A,B", value_parser = Names::parse)]
     columns: Vec<Names>,
@@ -34,13 +30,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
-    cx.files(&args.file).data(&args.output).check()?;
     let options = TableOptions { columns: Names::all(&args.columns), class: args.class, ..cx.table_options() };
-    let document = cx.read(&args.file, &options)?;
-    let resized = drop_incomplete(document.table());
-    document.write(&resized.revision, &args.output.destination())?;
-    cx.summary(&resized.report, || summary(&resized.report))?;
-    Ok(Status::Done)
+    let revise = |table: &Table| {
+        let resized = drop_incomplete(table);
+        Ok((resized.revision, resized.report))
+    };
+    args.files.run(&options, revise, summary, cx)
 }
 
 fn summary(report: &ResizeReport) -> String {

@@ -1,15 +1,13 @@
 //! `missing expand`
 
-use std::path::PathBuf;
-
 use anyhow::Result;
-use missing_core::TableOptions;
 use missing_core::text::counted;
+use missing_core::{Table, TableOptions};
 use missing_pipeline::sequential::{Expand, ResizeReport};
 
 use crate::Status;
 use crate::context::Context;
-use crate::files::Output;
+use crate::revising::Revising;
 use crate::shared::Names;
 use crate::text::notes_text;
 
@@ -21,10 +19,8 @@ use crate::text::notes_text;
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Args {
-    /// The table; - is standard input
-    file: PathBuf,
     #[command(flatten)]
-    output: Output,
+    files: Revising,
     /// Expand only the gaps of these columns
     #[arg(long, value_name = "A,B", value_parser = Names::parse)]
     columns: Vec<Names>,
@@ -40,13 +36,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
-    cx.files(&args.file).data(&args.output).check()?;
     let options = TableOptions { columns: Names::all(&args.columns), class: args.class, ..cx.table_options() };
-    let document = cx.read(&args.file, &options)?;
-    let resized = Expand { limit: args.limit, weights: args.weights }.revise(document.table())?;
-    document.write(&resized.revision, &args.output.destination())?;
-    cx.summary(&resized.report, || summary(&resized.report))?;
-    Ok(Status::Done)
+    let expand = Expand { limit: args.limit, weights: args.weights };
+    let revise = |table: &Table| expand.revise(table).map(|resized| (resized.revision, resized.report));
+    args.files.run(&options, revise, summary, cx)
 }
 
 fn summary(report: &ResizeReport) -> String {

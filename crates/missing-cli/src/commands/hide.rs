@@ -1,17 +1,15 @@
 //! `missing hide`
 
-use std::path::PathBuf;
-
 use anyhow::Result;
-use missing_core::TableOptions;
 use missing_core::text::{counted, thousands};
+use missing_core::{Table, TableOptions};
 use missing_pipeline::eval::{Amount, Hide, HideReport, Mechanism};
 use missing_report::Grid;
 
 use crate::Status;
 use crate::context::Context;
-use crate::files::Output;
 use crate::reports::grid_text;
+use crate::revising::Revising;
 use crate::shared::Names;
 use crate::text::{name_text, notes_text};
 
@@ -23,10 +21,8 @@ use crate::text::{name_text, notes_text};
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Args {
-    /// The table; - is standard input
-    file: PathBuf,
     #[command(flatten)]
-    output: Output,
+    files: Revising,
     /// mcar: by chance; mar: likelier where another column is high; mnar: likelier where the value is high; top: the highest values
     #[arg(long, value_name = "mcar|mar|mnar|top", default_value = "mcar")]
     mechanism: Mechanism,
@@ -48,14 +44,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
-    cx.files(&args.file).data(&args.output).check()?;
     let options = TableOptions { columns: Names::all(&args.columns), target: args.target, ..cx.table_options() };
-    let document = cx.read(&args.file, &options)?;
     let amount = args.count.map(Amount::Count).or(args.rate.map(Amount::Rate)).unwrap_or_default();
-    let hidden = Hide { mechanism: args.mechanism, amount, driver: args.driver }.revise(document.table(), &cx.run())?;
-    document.write(&hidden.revision, &args.output.destination())?;
-    cx.summary(&hidden.report, || summary(&hidden.report))?;
-    Ok(Status::Done)
+    let hide = Hide { mechanism: args.mechanism, amount, driver: args.driver };
+    let revise = |table: &Table| hide.revise(table, &cx.run()).map(|hidden| (hidden.revision, hidden.report));
+    args.files.run(&options, revise, summary, cx)
 }
 
 fn summary(report: &HideReport) -> String {
