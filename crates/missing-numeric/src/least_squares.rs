@@ -98,11 +98,6 @@ impl Cholesky {
         self.size - self.set_aside().len()
     }
 
-    /// The logarithm of the determinant of the kept part.
-    pub fn log_determinant(&self) -> f64 {
-        (0..self.size).map(|i| self.row(i)[i]).filter(|&inverse| inverse > 0.0).map(|inverse| -2.0 * inverse.ln()).sum()
-    }
-
     /// Replaces `vector` by `L⁻¹ · vector`, whose squared length is `vectorᵀ · matrix⁻¹ · vector`.
     #[inline]
     pub fn whiten(&self, vector: &mut [f64]) {
