@@ -92,7 +92,7 @@ struct Header {
 impl Header {
     fn split(bytes: &[u8]) -> Result<(Self, &[u8])> {
         let Some(rest) = bytes.strip_prefix(MAGIC) else {
-            let other_file = || Error::BadModel("the file is not a saved model; make one with --save".into());
+            let other_file = || Error::BadModel("the file is not a saved model; save one after fitting".into());
             return Err(if MAGIC.starts_with(bytes) { cut_short() } else { other_file() });
         };
         let (version, rest) = rest.split_first_chunk().ok_or_else(cut_short)?;

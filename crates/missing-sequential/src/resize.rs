@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use missing_core::text::thousands;
 use missing_core::{Error, Fallback, NamedFrom, Note, NoteKind, Patch, Result, Revision, Series, Table};
 use missing_numeric::statistics::tally;
 use serde::Serialize;
@@ -155,13 +156,13 @@ impl Expand {
         if total <= self.limit {
             return Ok(());
         }
-        let count = |rows: usize| if rows == usize::MAX { "over 10^19".into() } else { rows.to_string() };
+        let count = |rows: usize| if rows == usize::MAX { "over 10^19".into() } else { thousands(rows) };
         let (worst, most) = copies.iter().enumerate().rev().max_by_key(|row| row.1).unwrap_or((0, &0));
         Err(Error::TooLarge(format!(
             "all possible values would make {} rows, past the limit of {} (row {} alone makes {}); name fewer columns, \
              work within a class or raise the limit",
             count(total),
-            self.limit,
+            thousands(self.limit),
             worst + 1,
             count(*most)
         )))
