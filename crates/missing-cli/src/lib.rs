@@ -10,6 +10,7 @@ mod files;
 mod filling;
 mod formula_args;
 mod learn_text;
+mod memory;
 mod method_args;
 mod progress;
 mod reports;
@@ -56,7 +57,8 @@ enum Status {
 
 /// Runs a command line, the program's name first, and returns its exit code.
 ///
-/// It takes over the process's handling of Ctrl-C, to remove unfinished output before it exits.
+/// It takes over the process's handling of Ctrl-C, to remove unfinished output before it exits,
+/// and of a lack of memory.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let cli = match parse(args) {
         Ok(cli) => cli,
@@ -68,6 +70,7 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     };
     // A handler from an earlier call does the same.
     ctrlc::set_handler(interrupt).ok();
+    memory::watch();
     match execute(cli) {
         Ok(Status::Done) => 0,
         Ok(Status::Flagged) => 1,

@@ -6,6 +6,7 @@ mod formulas;
 mod impute;
 mod learn;
 mod lesson;
+mod limits;
 mod manual;
 mod multiple;
 mod outputs;

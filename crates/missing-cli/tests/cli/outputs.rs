@@ -87,24 +87,63 @@ fn a_closed_pipe_is_success_and_the_other_outputs_are_whole() {
     }
 }
 
-/// A limit on the size of files makes writes fail midway, as a full disk does.
-#[cfg(unix)]
-#[test]
-fn a_failed_write_of_one_output_leaves_all_as_they_were() {
-    let dir = with_earlier_outputs();
-    dir.write("in.csv", format!("{TABLE}{}", "2,x\n".repeat(20_000)));
-    let script =
-        "trap '' XFSZ; ulimit -f 16; exec \"$0\" impute in.csv -o out.csv --cells cells.csv --save model -m mean";
-    let mut shell = std::process::Command::new("sh");
-    let output = shell.args(["-c", script, env!("CARGO_BIN_EXE_missing")]).current_dir(dir.path("")).output().unwrap();
-    assert_eq!(output.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("out.csv"));
-    assert_untouched(&dir);
+/// The pipe is closed before the call starts.
+fn exit_code_without_reader(dir: &Workdir, call: &str) -> Option<i32> {
+    let (_, writer) = std::io::pipe().unwrap();
+    dir.command(call).stdout(writer).output().unwrap().status.code()
 }
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_in_mid_write_leaves_all_as_they_were() {
+fn a_closed_pipe_of_a_further_output_does_not_cost_the_table() {
+    let dir = with_earlier_outputs();
+    for option in ["--cells", "--save"] {
+        dir.write("out.csv", "earlier");
+        let call = format!("impute in.csv -m mean -o out.csv {option} /dev/stdout");
+        assert_eq!(exit_code_without_reader(&dir, &call), Some(0));
+        assert_eq!(dir.read("out.csv"), "a,b\n1,x\n2,x\n3,x\n", "{option}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_does_not_hide_that_check_found_suspects() {
+    let dir = Workdir::new();
+    let row = |x: usize| format!("{x},{}\n", if x == 20 { 9000 } else { 2 * x });
+    dir.write("in.csv", format!("x,y\n{}", (0..60).map(|row| row * 7 % 61).map(row).collect::<String>()));
+    assert_eq!(dir.run("check in.csv").code, 1);
+    assert_eq!(exit_code_without_reader(&dir, "check in.csv"), Some(1));
+}
+
+/// A limit on the size of files makes writes fail midway, as a full disk does.
+#[cfg(unix)]
+#[test]
+fn a_failed_write_of_any_output_leaves_all_as_they_were() {
+    let dir = with_earlier_outputs();
+    let table: String = (0..400).map(|row| format!("{},w{}\n,x\n", row * 7919 % 1009, row % 50)).collect();
+    dir.write("in.csv", format!("a,b\n{table}"));
+    dir.ok("impute in.csv -m mean --save fixtures/mean.model");
+    let calls = [
+        "impute in.csv -m mean -o in.csv",
+        "impute in.csv -m mean -o out.csv --save model",
+        "impute in.csv -m mean -o out.csv --to parquet",
+        "impute in.csv -m mean -o out.csv --to arrow",
+        "impute in.csv -m mean -o out.csv --to xlsx",
+        "impute in.csv -m mean --cells cells.csv --save model",
+        "impute in.csv -m knn --save model",
+        "impute in.csv -m hot-deck --copies 2 -o out.csv",
+        "apply fixtures/mean.model in.csv -o out.csv --cells cells.csv",
+        "profile in.csv --html out.csv",
+    ];
+    for call in calls {
+        let message = dir.fails_under("trap '' XFSZ; ulimit -f 1", call);
+        assert!(message.contains("cannot write"), "{call}: {message}");
+        assert_untouched(&dir);
+        assert!(dir.read("in.csv").ends_with(&table), "{call}");
+    }
+}
+
+#[cfg(unix)]
+fn signalled_in_mid_write(signal: &str) -> (Workdir, std::process::ExitStatus) {
     use std::io::Write;
     use std::process::Command;
 
@@ -118,7 +157,27 @@ fn ctrl_c_in_mid_write_leaves_all_as_they_were() {
     while dir.listing().len() < 6 {
         rows.write_all(more.as_bytes()).unwrap();
     }
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
+    Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
+    let status = child.wait().unwrap();
+    (dir, status)
+}
+
+#[cfg(unix)]
+#[test]
+fn a_request_to_stop_in_mid_write_leaves_all_as_they_were() {
+    for signal in ["INT", "TERM"] {
+        let (dir, status) = signalled_in_mid_write(signal);
+        assert_eq!(status.code(), Some(130), "{signal}");
+        assert_untouched(&dir);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_kill_in_mid_write_leaves_only_hidden_drafts() {
+    let (dir, _) = signalled_in_mid_write("KILL");
+    for draft in dir.listing().iter().filter(|name| name.starts_with(".missing-") && name.ends_with(".tmp")) {
+        std::fs::remove_file(dir.path(draft)).unwrap();
+    }
     assert_untouched(&dir);
 }

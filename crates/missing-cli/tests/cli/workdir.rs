@@ -118,6 +118,18 @@ impl Workdir {
         assert_eq!(ran.code, 2, "{}", ran.transcript());
         ran.stderr
     }
+
+    /// The same after a shell command that sets a limit, such as `ulimit -f 1`.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn fails_under(&self, limit: &str, line: &str) -> String {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{limit}; exec \"$0\" \"$@\""), env!("CARGO_BIN_EXE_missing")]).args(words(line));
+        let output = shell.current_dir(self.0.path()).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr).into_owned();
+        assert_eq!(output.status.code(), Some(2), "{line}: {message}");
+        message
+    }
 }
 
 impl Ran {
