@@ -51,12 +51,14 @@ pub(crate) fn most_inside(residuals: &[f64], term: &[f64], half_width: f64, typi
 
 /// Visits the slopes that each row allows, and counts the rows that allow any.
 fn each_interval(residuals: &[f64], term: &[f64], half_width: f64, mut visit: impl FnMut(f64, f64)) -> usize {
+    // Apart from the branches, the divisions are vectorised.
+    let ends = |side: f64| residuals.iter().zip(term).map(|(residual, value)| (residual + side) / value).collect();
+    let (ones, others): (Vec<f64>, Vec<f64>) = (ends(-half_width), ends(half_width));
     let mut always = 0;
-    for (&residual, &value) in residuals.iter().zip(term) {
-        let (one, other) = ((residual - half_width) / value, (residual + half_width) / value);
+    for (row, (one, other)) in ones.into_iter().zip(others).enumerate() {
         if one.is_finite() && other.is_finite() {
-            visit(one.min(other) + 0.0, one.max(other) + 0.0);
-        } else if value == 0.0 && residual.abs() <= half_width {
+            visit(if one < other { one } else { other } + 0.0, if one < other { other } else { one } + 0.0);
+        } else if term[row] == 0.0 && residuals[row].abs() <= half_width {
             always += 1;
         }
     }

@@ -31,6 +31,18 @@ impl Formula {
         self.value(|column| table.column(column).values()[row])
     }
 
+    /// Its values in some rows of a table; NaN where it is undefined.
+    pub(crate) fn values(&self, table: &Table, rows: &[usize]) -> Vec<f64> {
+        let mut sums = vec![0.0; rows.len()];
+        for (term, coefficient) in &self.terms {
+            sums.iter_mut().zip(term.values(table, rows)).for_each(|(sum, value)| *sum += coefficient * value);
+        }
+        sums.into_iter()
+            .map(|sum| self.intercept + sum)
+            .map(|sum| if sum.is_finite() { sum } else { f64::NAN })
+            .collect()
+    }
+
     /// The columns that it uses, rising.
     pub fn columns(&self) -> Vec<usize> {
         sorted_set(self.terms.iter().flat_map(|(term, _)| term.columns()))

@@ -5,14 +5,14 @@ use missing_numeric::folds::{Folds, sample, shuffled};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::formula::Formula;
-use crate::search::{Found, Search};
+use crate::formula::{Formula, sorted_set};
+use crate::search::{Found, Limits, Refit, SEARCH_ROWS, Search, Task};
 use crate::spread::{gather, known_rows, last_digit, median, noise_floor};
 
 const FOLDS: usize = 5;
-/// Terms are chosen on this many rows at most. A longer column has rows to spare, so one search
-/// does the work of the folds'.
-const SEARCH_ROWS: usize = 2000;
+/// Each fold costs a search, so a wide table gets fewer, given this many rows.
+const WIDE_FOLDS: usize = 3;
+const ROWS_FOR_WIDE_FOLDS: usize = 300;
 /// Further rows would change neither coefficients nor corridor.
 const MOST_ROWS: usize = 30_000;
 /// Unless the user names a corridor, it must be at most this share of a blind guess's.
@@ -55,8 +55,6 @@ pub(crate) struct Trial {
 pub(crate) struct Study {
     pub formula: Formula,
     pub vocabulary: usize,
-    /// The rows from which the coefficients come.
-    pub rows: Vec<usize>,
     pub trials: Vec<Trial>,
     pub corridor: Option<f64>,
     pub blind_corridor: Option<f64>,
@@ -67,76 +65,110 @@ pub(crate) struct Study {
     pub is_law: bool,
 }
 
-impl Study {
-    pub fn of(search: Search<'_>, run: &Run) -> Self {
-        let column = search.table.column(search.target);
+/// The rows of a column, dealt into those that find formulas and those that try them.
+pub(crate) struct Design<'a> {
+    pub task: Task<'a>,
+    /// The rows from which the coefficients come, rising.
+    pub rows: Vec<usize>,
+    scheme: Scheme<'a>,
+    floor: f64,
+}
+
+enum Scheme<'a> {
+    /// The formula is found on all rows, and each fold tries one that was found without it.
+    Folds(Search<'a>, Vec<Part<'a>>),
+    /// The formula is the one that was tried.
+    Split(Part<'a>),
+    /// A long column has rows to spare, so one search does the work of the folds'. Its formula is
+    /// then refitted on all rows.
+    SpareRows(Part<'a>, Refit<'a>),
+}
+
+/// A search, and the rows that it has not seen.
+struct Part<'a> {
+    task: Task<'a>,
+    search: Search<'a>,
+    held_out: Vec<usize>,
+    blind: f64,
+}
+
+impl<'a> Design<'a> {
+    pub fn new(task: Task<'a>, run: &Run) -> Self {
+        let column = task.table.column(task.target);
         let mut stream = run.stream("formula rows", 0);
-        let known = sample(&known_rows(column), MOST_ROWS, &mut stream);
-        let order: Vec<usize> = shuffled(known.len(), &mut stream).into_iter().map(|at| known[at]).collect();
-        let promise = search.goal.promise();
-        let (found, rows, trials) = if search.goal.split {
-            search.by_split(&order, promise.errors_needed().max(order.len() / 3))
+        let mut rows = sample(&known_rows(column), MOST_ROWS, &mut stream);
+        let floor = noise_floor(&gather(column.values(), &rows));
+        let at_positions = |positions: Vec<usize>| positions.into_iter().map(|at| rows[at]).collect::<Vec<_>>();
+        let order = at_positions(shuffled(rows.len(), &mut stream));
+        let split = |held_out: usize| order.split_at(if held_out < order.len() { held_out } else { 0 });
+        let scheme = if task.goal.split {
+            let (held_out, training) = split(task.goal.promise().errors_needed().max(order.len() / 3));
+            rows = sorted_set(training.iter().copied());
+            Scheme::Split(Part::new(task, training, held_out))
         } else if order.len() >= SEARCH_ROWS {
-            search.by_spare_rows(&order)
+            let (held_out, training) = split(order.len() / 2);
+            Scheme::SpareRows(Part::new(task, training, held_out), Refit::new(task, &rows))
         } else {
-            search.by_folds(&known, &Folds::deal(known.len(), FOLDS, &mut stream))
+            let count = if task.is_wide() && rows.len() >= ROWS_FOR_WIDE_FOLDS { WIDE_FOLDS } else { FOLDS };
+            let folds = Folds::deal(rows.len(), count, &mut stream);
+            let part = |fold: usize| {
+                let (training, held_out) = folds.split(fold);
+                Part::new(task, &at_positions(training), &at_positions(held_out))
+            };
+            Scheme::Folds(Search::new(task, &rows), (0..folds.count()).map(part).collect())
         };
-        let Found { formula, vocabulary } = found;
-        let floor = noise_floor(&gather(column.values(), &known));
+        Self { task, rows, scheme, floor }
+    }
+
+    pub fn study(&self, limits: Limits<'_>) -> Study {
+        let (Found { formula, vocabulary }, trials) = self.find(limits);
+        let (column, goal) = (self.task.table.column(self.task.target), self.task.goal);
+        let promise = goal.promise();
         let corridor = promise.half_width(trials.iter().map(|trial| trial.value - trial.predicted));
         let blind_corridor = promise.half_width(trials.iter().map(|trial| trial.value - trial.blind));
         let (width, blind) = (corridor.unwrap_or(f64::INFINITY), blind_corridor.unwrap_or(0.0));
         let verdict = match corridor {
             None => Verdict::TooFewRows,
             _ if formula.terms.is_empty() => Verdict::NoRegularity,
-            _ if width > search.goal.corridor.unwrap_or(USEFUL_RATIO * blind) => Verdict::TooWide,
+            _ if width > goal.corridor.unwrap_or(USEFUL_RATIO * blind) => Verdict::TooWide,
             _ => Verdict::Found,
         };
-        let is_exact = !formula.terms.is_empty() && width <= 3.0 * floor;
+        let is_exact = !formula.terms.is_empty() && width <= 3.0 * self.floor;
         let is_law = is_exact || (width <= 0.75 * last_digit(column) && width < 0.05 * blind);
-        Self { formula, vocabulary, rows, trials, corridor, blind_corridor, verdict, is_exact, is_law }
+        Study { formula, vocabulary, trials, corridor, blind_corridor, verdict, is_exact, is_law }
+    }
+
+    fn find(&self, limits: Limits<'_>) -> (Found, Vec<Trial>) {
+        match &self.scheme {
+            Scheme::Folds(whole, folds) => rayon::join(
+                || whole.run(limits),
+                || folds.par_iter().flat_map_iter(|fold| fold.find(limits).1).collect(),
+            ),
+            Scheme::Split(part) => part.find(limits),
+            Scheme::SpareRows(part, whole) => {
+                let (found, trials) = part.find(limits);
+                (Found { formula: whole.of(found.formula, limits), ..found }, trials)
+            }
+        }
     }
 }
 
-/// The formula, the rows that it was fitted on, and the held-out trials.
-type Outcome = (Found, Vec<usize>, Vec<Trial>);
-
-impl Search<'_> {
-    fn by_folds(&self, known: &[usize], folds: &Folds) -> Outcome {
-        let fold_trials = |fold: usize| {
-            let rows = |positions: Vec<usize>| positions.into_iter().map(|at| known[at]).collect::<Vec<_>>();
-            let (training, held_out) = folds.split(fold);
-            let training = rows(training);
-            self.trials(&self.run(&training).formula, &training, &rows(held_out))
-        };
-        let (found, trials) =
-            rayon::join(|| self.run(known), || (0..folds.count()).into_par_iter().flat_map_iter(fold_trials).collect());
-        (found, known.to_vec(), trials)
+impl<'a> Part<'a> {
+    fn new(task: Task<'a>, training: &[usize], held_out: &[usize]) -> Self {
+        Self {
+            task,
+            search: Search::new(task, training),
+            held_out: sorted_set(held_out.iter().copied()),
+            blind: median(&gather(task.table.column(task.target).values(), training)),
+        }
     }
 
-    fn by_split(&self, order: &[usize], held_out: usize) -> Outcome {
-        let (held_out, training) = order.split_at(if held_out < order.len() { held_out } else { 0 });
-        let found = self.on_sample(training);
-        let trials = self.trials(&found.formula, training, held_out);
-        (found, training.to_vec(), trials)
-    }
-
-    fn by_spare_rows(&self, order: &[usize]) -> Outcome {
-        let (found, _, trials) = self.by_split(order, order.len() / 2);
-        (Found { formula: self.refit(&found.formula, order), ..found }, order.to_vec(), trials)
-    }
-
-    /// Chooses terms on the first of these shuffled rows, and fits them on all.
-    pub(crate) fn on_sample(&self, rows: &[usize]) -> Found {
-        let found = self.run(&rows[..rows.len().min(SEARCH_ROWS)]);
-        if rows.len() > SEARCH_ROWS { Found { formula: self.refit(&found.formula, rows), ..found } } else { found }
-    }
-
-    fn trials(&self, formula: &Formula, training: &[usize], held_out: &[usize]) -> Vec<Trial> {
-        let values = self.table.column(self.target).values();
-        let blind = median(&gather(values, training));
-        let trial =
-            |&row: &usize| Some(Trial { value: values[row], predicted: formula.predict(self.table, row)?, blind });
-        held_out.iter().filter_map(trial).collect()
+    fn find(&self, limits: Limits<'_>) -> (Found, Vec<Trial>) {
+        let found = self.search.run(limits);
+        let values = self.task.table.column(self.task.target).values();
+        let trials = (self.held_out.iter().zip(found.formula.values(self.task.table, &self.held_out)))
+            .filter(|(_, predicted)| !predicted.is_nan())
+            .map(|(&row, predicted)| Trial { value: values[row], predicted, blind: self.blind });
+        (found, trials.collect())
     }
 }

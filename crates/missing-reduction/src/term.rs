@@ -1,9 +1,10 @@
 //! The terms that formulas are made of: products of columns, their functions and labels.
 
-use missing_core::ColumnSpec;
+use missing_core::{ColumnSpec, Table};
 use serde::{Deserialize, Serialize};
 
 use crate::notation::{fraction_text, name_text, power_text};
+use crate::spread::gather;
 
 /// `exp` is taken of arguments up to this size.
 pub(crate) const EXP_LIMIT: f64 = 20.0;
@@ -37,6 +38,17 @@ impl Shape {
             _ => f64::NAN,
         }
     }
+
+    /// The shape of each value. The common shapes get loops of their own, which are vectorised.
+    pub(crate) fn of_each(self, mut values: Vec<f64>) -> Vec<f64> {
+        match self {
+            Self::Power(1) => {}
+            Self::Power(-1) => values.iter_mut().for_each(|value| *value = Self::Power(-1).of(*value)),
+            Self::Is(code) => values.iter_mut().for_each(|value| *value = Self::Is(code).of(*value)),
+            _ => values.iter_mut().for_each(|value| *value = self.of(*value)),
+        }
+        values
+    }
 }
 
 /// One column in a term.
@@ -53,23 +65,28 @@ impl Factor {
         if let Shape::Power(power) = self.shape { power.unsigned_abs().into() } else { 1 }
     }
 
-    fn divides(self) -> bool {
-        matches!(self.shape, Shape::Power(power) if power < 0)
+    /// The power that the column is taken to; `None` for a function or a label.
+    fn power(self) -> Option<f64> {
+        match self.shape {
+            Shape::Power(power) => Some(power.into()),
+            Shape::Sqrt => Some(0.5),
+            Shape::Ln | Shape::Exp | Shape::Is(_) => None,
+        }
     }
 
-    fn text(self, spec: &ColumnSpec) -> String {
+    /// What its power applies to.
+    fn base_text(self, spec: &ColumnSpec) -> String {
         let name = name_text(&spec.name);
-        match (self.shape, self.degree()) {
-            (Shape::Power(_), degree) => power_text(&name, degree as f64),
-            (Shape::Ln, _) => format!("ln({name})"),
-            (Shape::Sqrt, _) => power_text(&name, 0.5),
-            (Shape::Exp, _) => format!("exp({name})"),
-            (Shape::Is(code), _) => format!("[{name} = {}]", spec.levels[code as usize]),
+        match self.shape {
+            Shape::Power(_) | Shape::Sqrt => name,
+            Shape::Ln => format!("ln({name})"),
+            Shape::Exp => format!("exp({name})"),
+            Shape::Is(code) => format!("[{name} = {}]", spec.levels[code as usize]),
         }
     }
 }
 
-/// A product of factors, by rising column.
+/// A product of factors, by rising column. A power such as −1/2 is a whole power and a root.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Term(Vec<Factor>);
 
@@ -80,6 +97,18 @@ impl From<Factor> for Term {
 }
 
 impl Term {
+    /// The product of columns, each to a power that is a multiple of a half.
+    pub(crate) fn of_powers(powers: impl Iterator<Item = (usize, f64)>) -> Self {
+        let factors = |(column, power): (usize, f64)| {
+            let whole = power.floor();
+            let shapes = [(whole != 0.0).then_some(Shape::Power(whole as i8)), (power != whole).then_some(Shape::Sqrt)];
+            shapes.into_iter().flatten().map(move |shape| Factor { column, shape })
+        };
+        let mut factors: Vec<Factor> = powers.flat_map(factors).collect();
+        factors.sort();
+        Self(factors)
+    }
+
     /// Its factors.
     pub fn factors(&self) -> &[Factor] {
         &self.0
@@ -89,6 +118,16 @@ impl Term {
     pub fn value(&self, cell: impl Fn(usize) -> f64) -> f64 {
         let product: f64 = self.0.iter().map(|factor| factor.shape.of(cell(factor.column))).product();
         if product.is_finite() { product } else { f64::NAN }
+    }
+
+    /// Its values in some rows of a table.
+    pub(crate) fn values(&self, table: &Table, rows: &[usize]) -> Vec<f64> {
+        let mut products = vec![1.0; rows.len()];
+        for factor in &self.0 {
+            let values = factor.shape.of_each(gather(table.column(factor.column).values(), rows));
+            products.iter_mut().zip(values).for_each(|(product, value)| *product *= value);
+        }
+        products.into_iter().map(|product| if product.is_finite() { product } else { f64::NAN }).collect()
     }
 
     pub(crate) fn columns(&self) -> impl Iterator<Item = usize> {
@@ -120,14 +159,12 @@ impl Term {
 
     /// The term after the text of its coefficient, which is left out if it is 1.
     pub(crate) fn text<'a>(&self, coefficient: &str, spec: impl Fn(usize) -> &'a ColumnSpec) -> String {
-        let side = |divides: bool| -> Vec<String> {
-            self.0
-                .iter()
-                .filter(|factor| factor.divides() == divides)
-                .map(|factor| factor.text(spec(factor.column)))
-                .collect()
-        };
-        let (mut above, below) = (side(false), side(true));
+        let (mut above, mut below) = (Vec::new(), Vec::new());
+        for factors in self.0.chunk_by(|a, b| a.column == b.column) {
+            let power: f64 = factors.iter().map(|factor| factor.power().unwrap_or(1.0)).sum();
+            let text = power_text(&factors[0].base_text(spec(factors[0].column)), power.abs());
+            if power < 0.0 { below.push(text) } else { above.push(text) }
+        }
         if coefficient != "1" || above.is_empty() {
             above.insert(0, coefficient.into());
         }

@@ -14,9 +14,7 @@ pub(crate) fn tidy_formula(formula: &Formula, table: &Table, target: usize, rows
     let rows = thinned(rows, MOST_ROWS);
     let mut terms = formula.terms.clone();
     terms.sort_by_key(|(term, _)| (!term.is_linear(), term.clone()));
-    let values: Vec<Vec<f64>> = (terms.iter())
-        .map(|(term, _)| rows.iter().map(|&row| term.value(|column| table.column(column).values()[row])).collect())
-        .collect();
+    let values: Vec<Vec<f64>> = terms.iter().map(|(term, _)| term.values(table, &rows)).collect();
     let line = Line { intercept: formula.intercept, slopes: terms.iter().map(|term| term.1).collect() };
     let values: Vec<&[f64]> = values.iter().map(Vec::as_slice).collect();
     let line = tidy_line(&line, &values, &gather(table.column(target).values(), &rows), 0.0);

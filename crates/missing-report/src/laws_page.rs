@@ -49,7 +49,7 @@ fn law_section(law: &Regularity) -> Section {
         )
     }));
     facts.push(format!("Only indicative: {}.", law.bound()));
-    facts.extend(law.equivalents.iter().map(|other| format!("Among the same columns: {}.", other.equation())));
+    facts.extend(law.equivalents.iter().map(|other| format!("For another of its columns: {}.", other.equation())));
     let mut coefficients = Grid::new(["term", ">coefficient"]);
     law.terms.iter().for_each(|term| coefficients.row([term.term.clone(), brief(term.coefficient, 10)]));
     coefficients.row(["constant".into(), brief(law.intercept, 10)]);

@@ -1,9 +1,10 @@
 //! The imputer's held-out predictions. They cost far more than the other witnesses, so in a tall
-//! table they are made block by block, and only for the columns where they tell more.
+//! table they are made only for the columns where a sample shows that they tell more.
 
 use std::collections::BTreeMap;
 
 use missing_core::{CellPredictor, Column, Patch, Prediction, Result, Revision, Role, Run, Table};
+use missing_numeric::folds::sample;
 
 use super::blame::Doubt;
 use super::fence::Fence;
@@ -12,7 +13,7 @@ use super::panel::Panel;
 use crate::spread::median;
 
 const TALL_ROWS: usize = 12_000;
-const BLOCK_ROWS: usize = 6000;
+const TRIAL_ROWS: usize = 6000;
 /// In a tall table the imputer's fence must be at most this share of the other witnesses'.
 const SHARPER: f64 = 0.6;
 
@@ -26,33 +27,24 @@ pub(super) fn predictions(
     predictor: &dyn CellPredictor,
     run: &Run,
 ) -> Result<Vec<Vec<Prediction>>> {
-    let mut source = without_doubts(table, panels)?;
+    let source = without_doubts(table, panels)?;
     if table.height() <= TALL_ROWS {
         return predictor.predict_cells(&source, run);
     }
-    let blocks = table.height().div_ceil(BLOCK_ROWS);
-    let stage = run.stage("predicting cells", blocks);
-    let (mut wanted, mut all) = (table.features(), vec![Vec::new(); table.columns().len()]);
-    for block in 0..blocks {
-        // Strides mix a sorted table, and the shift breaks up a periodic one.
-        let rows: Vec<usize> = (0..table.height()).filter(|row| (row + row / blocks) % blocks == block).collect();
-        let predicted = predictor.predict_cells(&source.subset(&rows)?, &run.nested())?;
-        for (column, part) in predicted.iter().enumerate().filter(|(column, _)| wanted.contains(column)) {
-            all[column].resize(table.height(), Prediction::None);
-            rows.iter().zip(with_unit_spread(part)).for_each(|(&row, prediction)| all[column][row] = prediction);
-        }
-        if block == 0 {
-            wanted.retain(|&column| tells_more(panels, column, &all[column], &rows));
-            (0..all.len()).filter(|column| !wanted.contains(column)).for_each(|column| all[column] = Vec::new());
-            let is_idle = |at: usize, column: &Column| column.role() == Role::Feature && !wanted.contains(&at);
-            source = source.with_roles(|at, column| if is_idle(at, column) { Role::Predictor } else { column.role() });
-        }
-        if wanted.is_empty() {
-            break;
-        }
-        stage.advance(1)?;
+    let rows = sample(&(0..table.height()).collect::<Vec<_>>(), TRIAL_ROWS, &mut run.stream("imputer trial", 0));
+    let trial = predictor.predict_cells(&source.subset(&rows)?, &run.nested())?;
+    let is_wanted = |&column: &usize| {
+        let mut predictions = vec![Prediction::None; table.height()];
+        rows.iter().zip(trial.get(column).into_iter().flatten()).for_each(|(&row, tried)| predictions[row] = *tried);
+        tells_more(panels, column, &predictions, &rows)
+    };
+    let wanted: Vec<usize> = table.features().into_iter().filter(is_wanted).collect();
+    if wanted.is_empty() {
+        return Ok(Vec::new());
     }
-    Ok(all)
+    let is_idle = |at: usize, column: &Column| column.role() == Role::Feature && !wanted.contains(&at);
+    let narrowed = source.with_roles(|at, column| if is_idle(at, column) { Role::Predictor } else { column.role() });
+    predictor.predict_cells(&narrowed, run)
 }
 
 /// The fence of the imputer's errors in these rows, in units of its own spread.
@@ -64,17 +56,6 @@ pub(super) fn imputer_fence(column: &Column, predictions: &[Prediction], rows: &
     Fence::of(rows.iter().filter_map(trial).collect())
 }
 
-/// Spreads are known up to a factor, which must be the same in all blocks.
-fn with_unit_spread(predictions: &[Prediction]) -> impl Iterator<Item = Prediction> {
-    let spread_of =
-        |prediction: &Prediction| if let Prediction::Quantity { spread, .. } = prediction { *spread } else { f64::NAN };
-    let usual = median(&predictions.iter().map(spread_of).collect::<Vec<_>>());
-    predictions.iter().map(move |&prediction| match prediction {
-        Prediction::Quantity { value, spread } => Prediction::Quantity { value, spread: spread / usual },
-        other => other,
-    })
-}
-
 fn tells_more(panels: &[Settled<'_>], at: usize, predictions: &[Prediction], rows: &[usize]) -> bool {
     let Some((panel, _)) = panels.iter().find(|(panel, _)| panel.members.columns.contains(&at)) else { return false };
     let column = panel.members.table.column(at);
@@ -83,7 +64,11 @@ fn tells_more(panels: &[Settled<'_>], at: usize, predictions: &[Prediction], row
     };
     let centre = median(column.values());
     let by_formula = judge.formula.as_ref().map_or(f64::INFINITY, |witness| witness.fence.at(centre));
-    imputer_fence(column, predictions, rows).at(centre) <= SHARPER * judge.linear.at(centre).min(by_formula)
+    let spread_of =
+        |&row: &usize| if let Prediction::Quantity { spread, .. } = predictions[row] { spread } else { f64::NAN };
+    let usual_spread = median(&rows.iter().map(spread_of).collect::<Vec<_>>());
+    usual_spread * imputer_fence(column, predictions, rows).at(centre)
+        <= SHARPER * judge.linear.at(centre).min(by_formula)
 }
 
 /// The table with its doubted cells as gaps, and with the same codes for its labels.

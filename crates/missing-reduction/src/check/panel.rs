@@ -10,7 +10,7 @@ use super::blame::{Doubt, RowView, settle};
 use super::fence::{Fence, usual_range};
 use super::joint::{Expectation, Joint};
 use super::judge::{FormulaWitness, Judge};
-use crate::search::Search;
+use crate::search::{Limits, Search, Task};
 use crate::settings::Settings;
 use crate::spread::{gather, median, size_quantile};
 use crate::tidy::tidy_formula;
@@ -151,9 +151,8 @@ impl<'a> Panel<'a> {
             let values = table.column(target).values();
             let known: Vec<usize> = fitted.iter().copied().filter(|&row| !values[row].is_nan()).collect();
             let predictors: Vec<usize> = members.columns.iter().copied().filter(|&column| column != target).collect();
-            let search =
-                Search { table, target, predictors: &predictors, goal: Settings::default().goal(run), short: None };
-            let formula = search.on_sample(&known).formula;
+            let task = Task { table, target, predictors: &predictors, goal: Settings::default().goal(run) };
+            let formula = Search::new(task, &known).run(Limits::default()).formula;
             // Errors on the fitted rows are smaller than on new ones, by about this factor.
             let optimism = 1.0 + 3.0 * formula.terms.len() as f64 / known.len() as f64;
             let inputs = formula.columns();

@@ -170,12 +170,16 @@ fn as_written(column: &Column, value: f64, to_whole: fn(f64) -> f64) -> f64 {
 }
 
 /// The value that a common slip would have turned into this one, if it is well within the fence.
+/// A fence that reaches 0 names no slip, since some power of ten would fit any value.
 fn slip(column: &Column, value: f64, opinion: Opinion) -> Option<(f64, &'static str)> {
     let moved = [-3, -2, -1, 1, 2, 3].map(|places| (value * 10f64.powi(places), "a moved decimal point"));
     let is_likely = |(meant, _): &(f64, &str)| {
         (meant - opinion.value).abs() <= (0.6 * opinion.allowed).min(0.5 * opinion.value.abs())
     };
-    let (meant, slip) =
-        moved.into_iter().chain([(-value, "a wrong sign")]).find(is_likely).filter(|_| column.kind().is_number())?;
+    let (meant, slip) = moved
+        .into_iter()
+        .chain([(-value, "a wrong sign")])
+        .find(is_likely)
+        .filter(|_| column.kind().is_number() && opinion.allowed < opinion.value.abs())?;
     Some((roundings(meant).last()?, slip))
 }

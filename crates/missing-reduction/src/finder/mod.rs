@@ -84,11 +84,9 @@ impl<'a> Sample<'a> {
     }
 
     fn candidate(&self, term: Term) -> Option<Candidate> {
-        let values =
-            self.rows.iter().map(|&row| term.value(|column| self.table.column(column).values()[row])).collect();
         let is_known = |row: usize| term.columns().all(|column| self.table.column(column).get(row).is_some());
         let known = self.rows.iter().filter(|&&row| is_known(row)).count();
-        Candidate::new(Chosen { term, values })
+        Candidate::new(Chosen::new(term, self.table, &self.rows))
             .filter(|new| block_size(&new.chosen.values) as f64 >= DEFINED_SHARE * known as f64)
     }
 

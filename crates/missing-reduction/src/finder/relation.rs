@@ -8,7 +8,8 @@ use super::path::{Candidate, Path};
 use crate::formula::sorted_set;
 use crate::regression::Line;
 use crate::search::fit::{Fit, WORKING, values_of};
-use crate::spread::{about_median, gather, last_digit, spread, within};
+use crate::search::whole_powers;
+use crate::spread::{about_median, gather, last_digit, within};
 use crate::term::{Factor, Shape, Term};
 use crate::tidy::{roundings, tidy_line};
 
@@ -68,15 +69,13 @@ pub(super) fn product(explained: &Candidate, others: &[&Candidate]) -> Option<Ex
     let is_near = |fit: &Fit| !fit.chosen.is_empty() && fit.spread <= LOOSE * path.scatter;
     let fit = Some(path.extend(start, others)).filter(is_near).map(|fit| path.prune(fit)).filter(is_near)?;
     let (terms, logarithms) = (values_of(&fit.chosen), &path.target.values);
-    let left_by = |powers: &[f64]| Line { intercept: 0.0, slopes: powers.to_vec() }.residuals(&terms, logarithms);
-    let halves: Vec<f64> = fit.line.slopes.iter().map(|power| (2.0 * power).round() / 2.0).collect();
-    let is_whole = spread(&about_median(&left_by(&halves))) <= 1.2 * fit.spread;
-    let is_telling = is_whole && terms.len() >= 2 && !halves.contains(&0.0);
+    let halves = whole_powers(&fit, logarithms);
+    let is_telling = terms.len() >= 2 && halves.as_ref().is_some_and(|halves| !halves.contains(&0.0));
     if !is_telling && fit.spread > TIGHT * path.scatter {
         return None;
     }
-    let powers = if is_whole { halves } else { tidy_line(&fit.line, &terms, logarithms, 0.0).slopes };
-    let left = left_by(&powers);
+    let powers = halves.unwrap_or_else(|| tidy_line(&fit.line, &terms, logarithms, 0.0).slopes);
+    let left = Line { intercept: 0.0, slopes: powers.clone() }.residuals(&terms, logarithms);
     let log_scale = mean(&gather(&left, &within(&about_median(&left), WORKING * fit.spread)))?;
     let scale = roundings(log_scale.exp()).find(|scale| (scale.ln() - log_scale).abs() <= fit.spread / 4.0)?;
     let mut factors: Vec<(usize, f64)> =

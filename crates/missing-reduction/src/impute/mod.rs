@@ -153,18 +153,18 @@ impl ReductionModel {
             Verdict::NoRegularity => "no formula fits the cells that the row has".into(),
             Verdict::TooWide if is_best => {
                 let width = width_text(entry.corridor?);
-                choice = format!("accept it with --corridor {name}={width}, or ");
+                choice = format!("accept it with the option `corridor` as {name}={width}, or ");
                 format!("the narrowest corridor, ± {width}, is too wide")
             }
             Verdict::TooWide => {
-                choice = "accept a wider one with --corridor, or ".into();
+                choice = "accept a wider one with the option `corridor`, or ".into();
                 "without the inputs that the row lacks, the corridor is too wide".into()
             }
         };
         Some(if self.anyway {
             Note::cells(NoteKind::Caution, name, cells, format!("filled anyway: {reason}"))
         } else {
-            Note::left(name, cells, format!("{reason}; {choice}fill with --anyway"))
+            Note::left(name, cells, format!("{reason}; {choice}fill with the option `anyway`"))
         })
     }
 }
@@ -183,7 +183,11 @@ fn label_notes(table: &Table) -> Vec<Note> {
     let labels = table.features().into_iter().map(|at| table.column(at)).filter(|column| column.kind().is_label());
     let open = labels.filter(|column| column.gap_count() > 0 && !column.levels().is_empty());
     open.map(|column| {
-        Note::left(column.name(), column.gap_count(), "formulas give only numbers; --anyway fills labels by analogy")
+        Note::left(
+            column.name(),
+            column.gap_count(),
+            "formulas give only numbers; the option `anyway` fills labels by analogy",
+        )
     })
     .collect()
 }

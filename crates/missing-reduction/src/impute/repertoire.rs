@@ -6,15 +6,16 @@
 
 use std::collections::BTreeMap;
 
-use missing_core::{HeldOut, Kind, Run, Schema, Table};
+use missing_core::{Column, HeldOut, Kind, Run, Schema, Table};
 use missing_numeric::scores::error_of;
+use missing_numeric::statistics::typical;
 use serde::{Deserialize, Serialize};
 
 use crate::formula::{Formula, sorted_set};
-use crate::search::Search;
+use crate::search::{Limits, Task};
 use crate::settings::Goal;
 use crate::spread::{gather, range, thinned};
-use crate::study::{Study, Trial, Verdict};
+use crate::study::{Design, Study, Trial, Verdict};
 use crate::tidy::tidy_formula;
 
 /// Bans that get a formula, in a whole table and in one column.
@@ -47,15 +48,16 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    fn new(search: Search<'_>, ban: Option<Vec<usize>>, study: Study) -> Self {
+    fn new(design: &Design<'_>, ban: Option<Vec<usize>>, study: Study) -> Self {
+        let Task { table, target, .. } = design.task;
         let range_of = |column: usize| {
-            let input = search.table.column(column);
-            let (low, high) = range(&gather(input.values(), &study.rows));
+            let input = table.column(column);
+            let (low, high) = range(&gather(input.values(), &design.rows));
             input.kind().is_quantity().then_some((column, low, high))
         };
         Self {
             ban,
-            text: tidy_formula(&study.formula, search.table, search.target, &study.rows).text(search.table),
+            text: tidy_formula(&study.formula, table, target, &design.rows).text(table),
             ranges: study.formula.columns().into_iter().filter_map(range_of).collect(),
             formula: study.formula,
             verdict: study.verdict,
@@ -81,35 +83,28 @@ pub(super) struct Repertoire {
 impl Repertoire {
     pub fn fit(table: &Table, column: usize, goal: Goal, scope: Scope, run: &Run) -> Self {
         let predictors = goal.predictors(table, column);
-        let search = Search { table, target: column, predictors: &predictors, goal, short: None };
-        let study = Study::of(search, run);
-        let held_out = held_out(&study.trials);
-        let mut repertoire = Self { column, entries: vec![Entry::new(search, Some(Vec::new()), study)], held_out };
+        let design = Design::new(Task { table, target: column, predictors: &predictors, goal }, run);
+        let study = design.study(Limits::default());
+        let held_out = held_out(&study.trials, table.column(column));
+        let mut repertoire = Self { column, entries: vec![Entry::new(&design, Some(Vec::new()), study)], held_out };
         if !repertoire.entries[0].formula.terms.is_empty() {
-            repertoire.extend(search, scope, run);
+            repertoire.extend(&design, scope);
         }
         repertoire
     }
 
-    fn extend(&mut self, search: Search<'_>, scope: Scope, run: &Run) {
+    fn extend(&mut self, design: &Design<'_>, scope: Scope) {
+        let Task { table, predictors, .. } = design.task;
         let avoiding = |ban: &[usize], short: Option<usize>| {
-            let predictors: Vec<usize> =
-                search.predictors.iter().copied().filter(|column| !ban.contains(column)).collect();
-            let search = Search {
-                predictors: &predictors,
-                short,
-                goal: Goal { classic: search.goal.classic && short.is_none(), ..search.goal },
-                ..search
-            };
-            Entry::new(search, short.is_none().then(|| ban.to_vec()), Study::of(search, run))
+            Entry::new(design, short.is_none().then(|| ban.to_vec()), design.study(Limits { ban, short }))
         };
-        let budget = (TABLE_BUDGET / search.table.features().len()).clamp(COLUMN_BUDGET.0, COLUMN_BUDGET.1);
-        let gap_rows = search.table.column(self.column).gap_rows();
-        let is_served = |own: &Self, row: usize| own.walk(|column| search.table.column(column).values()[row]).is_ok();
+        let budget = (TABLE_BUDGET / table.features().len()).clamp(COLUMN_BUDGET.0, COLUMN_BUDGET.1);
+        let gap_rows = table.column(self.column).gap_rows();
+        let is_served = |own: &Self, row: usize| own.walk(|column| table.column(column).values()[row]).is_ok();
         let is_done = |own: &Self| scope == Scope::OwnGaps && gap_rows.iter().all(|&row| is_served(own, row));
         while self.entries.len() <= budget
             && !is_done(self)
-            && let Some(ban) = self.most_needed(search.table)
+            && let Some(ban) = self.most_needed(table)
         {
             self.entries.push(avoiding(&ban, None));
         }
@@ -125,7 +120,7 @@ impl Repertoire {
             used.extend(reserve.formula.columns());
             self.entries.extend(Some(reserve).filter(|reserve| !reserve.formula.terms.is_empty()));
         }
-        self.entries.push(avoiding(search.predictors, Some(0)));
+        self.entries.push(avoiding(predictors, Some(0)));
     }
 
     /// The ban without a formula that most rows come to. The column's own gaps count most; new
@@ -191,8 +186,12 @@ impl Repertoire {
     }
 }
 
-fn held_out(trials: &[Trial]) -> Option<HeldOut> {
-    let error =
-        |guess: fn(&Trial) -> f64| error_of(Kind::Number, trials.iter().map(|trial| (trial.value, guess(trial))));
-    Some(HeldOut { error: error(|trial| trial.predicted)?, baseline: error(|trial| trial.blind)?, cells: trials.len() })
+/// The summary compares every method with the mean, and not with the corridors' blind guess.
+fn held_out(trials: &[Trial], column: &Column) -> Option<HeldOut> {
+    let mean = typical(column)?;
+    Some(HeldOut {
+        error: error_of(Kind::Number, trials.iter().map(|trial| (trial.value, trial.predicted)))?,
+        baseline: error_of(Kind::Number, trials.iter().map(|trial| (trial.value, mean)))?,
+        cells: trials.len(),
+    })
 }

@@ -3,7 +3,7 @@
 mod curve;
 mod regularity;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use missing_core::text::percent;
 use missing_core::{Error, Note, NoteKind, Result, Run, Table};
@@ -13,12 +13,14 @@ use serde::Serialize;
 pub use curve::CurvePoint;
 pub use regularity::{Regularity, TermReport};
 
-use crate::search::Search;
+use crate::search::Task;
 use crate::settings::Settings;
-use crate::study::{Study, Verdict};
+use crate::study::{Design, Verdict};
 
 /// Of formulas that say the same, the simplest leads unless its corridor is this much wider.
 const SIMPLICITY_MARGIN: f64 = 1.5;
+/// A formula whose corridor is at most this share of a blind guess's accounts for its columns.
+const TIGHT_RATIO: f64 = 0.05;
 
 /// The formulas of a table.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -64,14 +66,14 @@ pub fn laws(table: &Table, settings: &Settings, run: &Run) -> Result<Laws> {
     targets.retain(|&at| table.column(at).kind().is_quantity() && table.column(at).known().next().is_some());
     if targets.is_empty() {
         return Err(Error::Unsuitable(
-            "the table has no numeric values for a formula to explain; for rules among categories use `learn`".into(),
+            "the columns to explain have no numeric values; for rules among labels, learn a classifier".into(),
         ));
     }
     let stage = run.stage("searching formulas", targets.len());
     let explain = |&target: &usize| {
         let goal = goals[target];
-        let search = Search { table, target, predictors: &goal.predictors(table, target), goal, short: None };
-        let regularity = Regularity::new(search, Study::of(search, run));
+        let task = Task { table, target, predictors: &goal.predictors(table, target), goal };
+        let regularity = Regularity::new(&Design::new(task, run));
         stage.advance(1).map(|()| regularity)
     };
     let all: Vec<Regularity> = targets.par_iter().map(explain).collect::<Result<_>>()?;
@@ -99,28 +101,48 @@ pub fn laws(table: &Table, settings: &Settings, run: &Run) -> Result<Laws> {
     })
 }
 
-/// Puts the formulas among one set of columns under the best of them.
+/// Puts the formulas among one set of columns under the best of them, and their stand-ins too.
 fn grouped(found: Vec<Regularity>) -> Vec<Regularity> {
     let ratio = |law: &Regularity| if law.exact { 0.0 } else { law.ratio().unwrap_or(f64::MAX) };
-    let mut groups: BTreeMap<Vec<String>, Vec<(usize, Regularity)>> = BTreeMap::new();
+    let mut groups: BTreeMap<BTreeSet<String>, Vec<(usize, Regularity)>> = BTreeMap::new();
     for (place, law) in found.into_iter().enumerate() {
-        let mut columns = [&law.inputs[..], std::slice::from_ref(&law.column)].concat();
-        columns.sort();
-        groups.entry(columns).or_default().push((place, law));
+        groups.entry(columns_of(&law)).or_default().push((place, law));
     }
     let lead = |mut group: Vec<(usize, Regularity)>| {
         let limit = SIMPLICITY_MARGIN * group.iter().map(|(_, law)| ratio(law)).fold(f64::MAX, f64::min);
-        group.sort_by_key(|(_, law)| (ratio(law) > limit, complexity(law)));
+        group.sort_by_key(|(_, law)| (ratio(law) > limit && !law.to_rounding, complexity(law)));
         let (place, leader) = group.remove(0);
         (place, Regularity { equivalents: group.into_iter().map(|(_, law)| law).collect(), ..leader })
     };
     let mut leaders: Vec<(usize, Regularity)> = groups.into_values().map(lead).collect();
     leaders.sort_by(|a, b| ratio(&a.1).total_cmp(&ratio(&b.1)).then(a.0.cmp(&b.0)));
-    leaders.into_iter().map(|(_, law)| law).collect()
+    let mut listed: Vec<Regularity> = Vec::new();
+    for (_, mut law) in leaders {
+        let is_tight = |tighter: &Regularity| tighter.to_rounding || ratio(tighter) <= TIGHT_RATIO;
+        match listed.iter_mut().find(|tighter| is_tight(tighter) && stands_in_for(&law, tighter)) {
+            Some(tighter) => {
+                let others = std::mem::take(&mut law.equivalents);
+                tighter.equivalents.extend([law].into_iter().chain(others));
+            }
+            None => listed.push(law),
+        }
+    }
+    listed
 }
 
-/// Terms, digits and inverse operations: a table is more likely made by the plainer formula.
-fn complexity(law: &Regularity) -> (usize, usize) {
-    let marks = |text: &str| text.chars().filter(|c| matches!(c, '1'..='9' | '/' | '−')).count();
-    (law.terms.len(), marks(&law.formula) + marks(&law.column))
+fn columns_of(law: &Regularity) -> BTreeSet<String> {
+    law.inputs.iter().chain([&law.column]).cloned().collect()
+}
+
+/// Whether a formula only comes near to a law that cannot be solved for its column in our terms.
+/// It then takes all the law's columns, and patches its errors with others.
+fn stands_in_for(formula: &Regularity, law: &Regularity) -> bool {
+    !formula.to_rounding && law.inputs.contains(&formula.column) && columns_of(formula).is_superset(&columns_of(law))
+}
+
+/// A table is more likely made by a formula that has few terms, holds to the last digit, and has
+/// few digits and inverse operations.
+fn complexity(law: &Regularity) -> (usize, bool, usize) {
+    let marks = |text: &str| text.chars().filter(|c| matches!(c, '1'..='9' | '/' | '−' | '√')).count();
+    (law.terms.len(), !law.to_rounding, marks(&law.formula) + marks(&law.column))
 }

@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::curve::{Curve, CurvePoint};
 use crate::formula::Formula;
-use crate::search::{Search, admissible_dimension};
-use crate::study::{Study, Verdict};
+use crate::search::fit::block_size;
+use crate::search::{Limits, Task, admissible_dimension};
+use crate::study::{Design, Verdict};
 use crate::tidy::{tidy_formula, width_text};
 
 const MOST_FIT_POINTS: usize = 600;
@@ -59,7 +60,7 @@ pub struct Regularity {
     pub optimum: Option<CurvePoint>,
     /// The quality curve, by rising half-width.
     pub curve: Vec<CurvePoint>,
-    /// The other columns' formulas that say the same.
+    /// The other columns' formulas that say the same, or come as near to it as their terms allow.
     pub equivalents: Vec<Regularity>,
     /// Some held-out `(prediction, value)` pairs.
     #[serde(skip)]
@@ -70,16 +71,17 @@ pub struct Regularity {
 }
 
 impl Regularity {
-    pub(super) fn new(search: Search<'_>, study: Study) -> Self {
-        let Search { table, target, goal, .. } = search;
+    pub(super) fn new(design: &Design<'_>) -> Self {
+        let Task { table, target, goal, .. } = design.task;
+        let study = design.study(Limits::default());
         let curve = Curve::new(&study.trials, goal.reliability);
-        let rows = study.rows.iter().filter(|&&row| study.formula.predict(table, row).is_some()).count();
+        let rows = block_size(&study.formula.values(table, &design.rows));
         let choices = study.formula.terms.len() as f64 * (study.vocabulary.max(1) as f64).ln();
         let fit = study.trials.iter().step_by(study.trials.len().div_ceil(MOST_FIT_POINTS).max(1));
         Self {
             column: table.column(target).name().into(),
             verdict: study.verdict,
-            formula: tidy_formula(&study.formula, table, target, &study.rows).text(table),
+            formula: tidy_formula(&study.formula, table, target, &design.rows).text(table),
             terms: (study.formula.terms.iter())
                 .map(|(term, coefficient)| TermReport {
                     term: term.text("1", |at| table.column(at).spec()),

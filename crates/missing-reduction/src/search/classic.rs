@@ -21,7 +21,7 @@ pub fn admissible_dimension(rows: usize, vocabulary: usize, quality: f64, reliab
 }
 
 /// The formula that holds every row within the user's corridor or, failing that, the narrowest.
-pub(super) fn search(target: &Target, vocabulary: &Vocabulary, goal: &Goal) -> Option<Formula> {
+pub(super) fn search(target: &Target, vocabulary: &Vocabulary<'_>, goal: &Goal) -> Option<Formula> {
     let values = &target.values;
     let dimension = admissible_dimension(values.len(), vocabulary.size(), goal.quality, goal.reliability);
     let (low, high) = range(values);
@@ -39,8 +39,8 @@ struct Property {
 }
 
 /// The linear terms and the nonlinear ones, of those that are defined in every row.
-fn properties(vocabulary: &Vocabulary) -> [Vec<Property>; 2] {
-    let usages = || vocabulary.words.iter().filter(|word| word.is_favoured).map(|word| word.usage);
+fn properties(vocabulary: &Vocabulary<'_>) -> [Vec<Property>; 2] {
+    let usages = || vocabulary.words.iter().filter(|(_, is_favoured)| *is_favoured).map(|(word, _)| word.usage);
     let stems = usages().flat_map(|usage| usage.multipliers().take(1)).map(Term::from);
     let products = stems
         .flat_map(|stem| usages().flat_map(|usage| usage.multipliers()).filter_map(move |factor| stem.times(factor)));
@@ -56,7 +56,7 @@ fn properties(vocabulary: &Vocabulary) -> [Vec<Property>; 2] {
         let size = (dot(&centred, &centred) / rows).sqrt();
         size.is_normal().then_some(Property { term: chosen.term, mean, centred, size })
     };
-    let linear = vocabulary.words.iter().map(|word| word.usage.factor.into()).collect();
+    let linear = vocabulary.words.iter().map(|(word, _)| word.usage.factor.into()).collect();
     [linear, nonlinear].map(|terms: Vec<Term>| terms.into_iter().filter_map(property).collect())
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use missing_core::Table;
 use missing_numeric::least_squares::dot;
 
 use crate::formula::Formula;
@@ -18,6 +19,12 @@ const MOST_REFITS: usize = 10;
 pub(crate) struct Chosen {
     pub term: Term,
     pub values: Arc<[f64]>,
+}
+
+impl Chosen {
+    pub fn new(term: Term, table: &Table, rows: &[usize]) -> Self {
+        Self { values: term.values(table, rows).into(), term }
+    }
 }
 
 pub(crate) fn values_of(chosen: &[Chosen]) -> Vec<&[f64]> {
@@ -58,7 +65,11 @@ impl Fit {
 
     /// The rows of the block in which a further term is defined.
     pub fn rows_left_by(&self, values: &[f64]) -> usize {
-        self.residuals.iter().zip(values).filter(|(residual, value)| !residual.is_nan() && !value.is_nan()).count()
+        self.residuals
+            .iter()
+            .zip(values)
+            .map(|(residual, value)| usize::from(!residual.is_nan() & !value.is_nan()))
+            .sum()
     }
 
     /// Orthonormal vectors that span the constant and the chosen terms, and last the residual's,
@@ -91,12 +102,14 @@ impl Fit {
 pub(crate) struct Target {
     pub values: Vec<f64>,
     pub floor: f64,
+    /// How far rounding may have moved a value.
+    pub rounding: f64,
     pub most_refits: usize,
 }
 
 impl Target {
     pub fn new(values: Vec<f64>) -> Self {
-        Self { floor: noise_floor(&values), values, most_refits: MOST_REFITS }
+        Self { floor: noise_floor(&values), values, rounding: 0.0, most_refits: MOST_REFITS }
     }
 
     /// Fits the terms on the rows that `residuals` puts inside, until those rows repeat.
@@ -126,6 +139,13 @@ impl Target {
     }
 
     fn without_weakest(&self, fit: &Fit, price: impl Fn(&Term, &[f64]) -> f64) -> Option<Fit> {
+        let (profit, weakest, residuals) = self.weakest(fit, price)?;
+        if profit <= 0.0 { self.refit_without(fit, weakest, residuals) } else { None }
+    }
+
+    /// Of two terms or more, the one that earns least beyond its price: what it earns, its place,
+    /// and the residuals without it.
+    pub fn weakest(&self, fit: &Fit, price: impl Fn(&Term, &[f64]) -> f64) -> Option<(f64, usize, Vec<f64>)> {
         let count = Some(fit.chosen.len()).filter(|&count| count >= 2)?;
         let terms = values_of(&fit.chosen);
         let regression = Regression::new(&terms, &self.values, &within(&fit.residuals, fit.working()))?;
@@ -134,10 +154,13 @@ impl Target {
             let gain = self.gain(&residuals, &fit.residuals, count, fit.working());
             (gain - price(&fit.chosen[at].term, &fit.residuals), at, residuals)
         };
-        let (profit, weakest, residuals) = (0..count).map(judge).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        (0..count).map(judge).min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    pub fn refit_without(&self, fit: &Fit, dropped: usize, residuals: Vec<f64>) -> Option<Fit> {
         let mut rest = fit.chosen.clone();
-        rest.remove(weakest);
-        if profit <= 0.0 { self.refit(rest, residuals) } else { None }
+        rest.remove(dropped);
+        self.refit(rest, residuals)
     }
 
     /// The separating power of a formula of `terms` terms over a smaller one, on its own block.

@@ -14,14 +14,12 @@ use crate::spread::{gather, thinned, within};
 use crate::term::{Factor, Shape, Term};
 
 const SCREEN_ROWS: usize = 384;
-/// The best linear terms always get the alpha step, since they pay a lower price.
-const LINEAR_PLACES: usize = 5;
-const NONLINEAR_PLACES: usize = 6;
 
 /// The unused terms that promise most, each with a large enough block.
-pub(super) fn shortlist(fit: &Fit, vocabulary: &Vocabulary, with_nonlinear: bool) -> Vec<Chosen> {
-    let words: Vec<&Word> =
-        vocabulary.words.iter().filter(|word| fit.rows_left_by(&word.cells) >= fit.rows_needed()).collect();
+pub(super) fn shortlist(fit: &Fit, vocabulary: &Vocabulary<'_>, with_nonlinear: bool) -> Vec<Chosen> {
+    let mut words = vocabulary.words.clone();
+    words.retain(|(word, _)| fit.rows_left_by(&word.cells) >= fit.rows_needed());
+    let (linear_places, nonlinear_places) = vocabulary.breadth.places;
     let screen = Screen::new(fit);
     let mut list = Vec::new();
     let mut admit = |mut ranked: Vec<(f64, Candidate<'_>)>, places: usize| {
@@ -41,9 +39,10 @@ pub(super) fn shortlist(fit: &Fit, vocabulary: &Vocabulary, with_nonlinear: bool
             }
         }
     };
-    admit(screen.singles(words.iter().map(|&word| (word, word.usage.factor))), LINEAR_PLACES);
+    admit(screen.singles(words.iter().map(|&(word, _)| (word, word.usage.factor))), linear_places);
     if with_nonlinear {
-        let favoured = || words.iter().copied().filter(|word| word.is_favoured || fit.uses(word.usage.factor.column));
+        words.retain(|(word, is_favoured)| *is_favoured || fit.uses(word.usage.factor.column));
+        let favoured = || words.iter().map(|&(word, _)| word);
         let stems = screen.stems(favoured());
         let mut ranked =
             screen.singles(favoured().flat_map(|word| word.usage.functions().map(move |factor| (word, factor))));
@@ -53,7 +52,7 @@ pub(super) fn shortlist(fit: &Fit, vocabulary: &Vocabulary, with_nonlinear: bool
                 favoured().flat_map(|word| word.usage.multipliers().map(move |factor| (word, factor))),
             ),
         );
-        admit(ranked, NONLINEAR_PLACES);
+        admit(ranked, nonlinear_places);
     }
     list
 }
@@ -88,18 +87,12 @@ impl<'a> Screen<'a> {
     fn values(&self, word: &Word, shape: Shape) -> Vec<f64> {
         let (low, high) = if self.fit.uses(word.usage.factor.column) { (f64::MIN, f64::MAX) } else { word.tame };
         let usual = shape.of(word.centre);
-        let value = |&row: &usize| {
-            let cell = word.cells[row];
-            let value = shape.of(if cell < low {
-                low
-            } else if cell > high {
-                high
-            } else {
-                cell
-            });
-            if value.is_nan() { usual } else { value }
-        };
-        self.rows.iter().map(value).collect()
+        let mut cells = gather(&word.cells, &self.rows);
+        cells.iter_mut().for_each(|cell| *cell = if *cell < low { low } else { *cell });
+        cells.iter_mut().for_each(|cell| *cell = if *cell > high { high } else { *cell });
+        let mut values = shape.of_each(cells);
+        values.iter_mut().for_each(|value| *value = if value.is_nan() { usual } else { *value });
+        values
     }
 
     /// What a further factor may multiply: the linear terms, and the chosen products of two.

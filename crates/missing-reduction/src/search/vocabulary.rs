@@ -1,5 +1,7 @@
 //! The terms that a search may choose from.
 
+use std::sync::OnceLock;
+
 use missing_core::{Column, Table};
 
 use super::fit::Chosen;
@@ -14,21 +16,27 @@ const DEFINED_SHARE: f64 = 0.95;
 /// Values are tamed to this many spreads about their median.
 const TAME_SPREADS: f64 = 5.0;
 
-/// How many of the linear terms most associated with the target are tried.
+/// How many terms each stage of a round takes up.
 #[derive(Clone, Copy)]
-pub(super) enum Breadth {
-    Full,
-    Narrow,
+pub(super) struct Breadth {
+    /// The linear terms most associated with the target that are tried alone.
+    alone: usize,
+    /// Those of them from which nonlinear terms are formed.
+    favoured: usize,
+    /// The linear and the nonlinear terms that get the alpha step. Each kind has its own places,
+    /// since linear terms pay a lower price.
+    pub places: (usize, usize),
+    /// Those of them that are refitted.
+    pub finalists: usize,
+    /// Whether a formula without some columns starts from the best one, and not afresh.
+    pub resumes: bool,
 }
 
 impl Breadth {
-    /// How many are tried alone, and how many in nonlinear terms.
-    fn limits(self) -> (usize, usize) {
-        match self {
-            Self::Full => (100, 30),
-            Self::Narrow => (32, 12),
-        }
-    }
+    pub const FULL: Self = Self { alone: 100, favoured: 30, places: (5, 6), finalists: 3, resumes: false };
+    pub const NARROW: Self = Self { alone: 32, favoured: 12, places: (3, 2), finalists: 1, resumes: true };
+    /// For a short formula in a wide table: its few terms stand out in any ranking.
+    pub const BRIEF: Self = Self { places: (2, 0), ..Self::NARROW };
 }
 
 /// A linear term, and the nonlinear ones that it may enter.
@@ -62,38 +70,66 @@ impl Usage {
 pub(super) struct Word {
     pub usage: Usage,
     pub cells: Vec<f64>,
-    /// Whether it is among those from which nonlinear terms are formed.
-    pub is_favoured: bool,
     /// The median, and the range beyond which a cell may well be wrong.
     pub centre: f64,
     pub tame: (f64, f64),
 }
 
-pub(super) struct Vocabulary {
-    /// By rising column.
-    pub words: Vec<Word>,
+/// Every linear term of a column's search on some rows.
+pub(super) struct Lexicon<'a> {
+    table: &'a Table,
+    rows: Vec<usize>,
+    /// By falling association. A word is made when a search first tries it.
+    entries: Vec<(Usage, OnceLock<Word>)>,
+}
+
+/// The terms of one search.
+pub(super) struct Vocabulary<'a> {
+    lexicon: &'a Lexicon<'a>,
+    /// By rising column, each with whether nonlinear terms are formed from it.
+    pub words: Vec<(&'a Word, bool)>,
+    pub breadth: Breadth,
     linear: usize,
     nonlinear: usize,
 }
 
-impl Vocabulary {
-    pub fn new(table: &Table, predictors: &[usize], rows: &[usize], target: &[f64], breadth: Breadth) -> Self {
+impl<'a> Lexicon<'a> {
+    pub fn new(table: &'a Table, predictors: &[usize], rows: &[usize], target: &[f64]) -> Self {
         let mut usages: Vec<Usage> =
             predictors.iter().flat_map(|&at| usages_of(at, table.column(at), rows, target)).collect();
-        let count = |has: fn(&Usage) -> bool| usages.iter().filter(|usage| has(usage)).count();
-        let (linear, factors) = (usages.len(), count(|usage| usage.multiplies));
+        usages.sort_by(|a, b| b.association.total_cmp(&a.association));
+        Self { table, rows: rows.to_vec(), entries: usages.into_iter().map(|usage| (usage, OnceLock::new())).collect() }
+    }
+
+    /// The terms that use no banned column.
+    pub fn vocabulary(&self, ban: &[usize], breadth: Breadth) -> Vocabulary<'_> {
+        let entries: Vec<_> = self.entries.iter().filter(|entry| !ban.contains(&entry.0.factor.column)).collect();
+        let count = |has: fn(&Usage) -> bool| entries.iter().filter(|entry| has(&entry.0)).count();
+        let (linear, factors) = (entries.len(), count(|usage| usage.multiplies));
         let numbers = count(|usage| usage.multiplies && usage.factor.shape == Shape::Power(1));
         let (positive, small) = (count(|usage| usage.is_positive), count(|usage| usage.is_small));
         let nonlinear = factors * factors.saturating_sub(1) / 2 + numbers + positive * (numbers + 2) + small;
 
-        let (alone, favoured) = breadth.limits();
-        usages.sort_by(|a, b| b.association.total_cmp(&a.association));
-        let word = |(rank, usage): (usize, Usage)| {
-            Word::new(usage, gather(table.column(usage.factor.column).values(), rows), rank < favoured)
-        };
-        let mut words: Vec<Word> = usages.into_iter().take(alone).enumerate().map(word).collect();
-        words.sort_by_key(|word| word.usage.factor);
-        Self { words, linear, nonlinear }
+        let made = |usage: Usage| Word::new(usage, gather(self.table.column(usage.factor.column).values(), &self.rows));
+        let words = entries.into_iter().take(breadth.alone).map(|(usage, word)| word.get_or_init(|| made(*usage)));
+        let mut words: Vec<_> = words.enumerate().map(|(rank, word)| (word, rank < breadth.favoured)).collect();
+        words.sort_by_key(|(word, _)| word.usage.factor);
+        Vocabulary { lexicon: self, words, breadth, linear, nonlinear }
+    }
+}
+
+impl Vocabulary<'_> {
+    pub fn table(&self) -> &Table {
+        self.lexicon.table
+    }
+
+    /// The rows of the search.
+    pub fn rows(&self) -> &[usize] {
+        &self.lexicon.rows
+    }
+
+    pub fn is_positive(&self, column: usize) -> bool {
+        self.words.iter().any(|(word, _)| word.usage.factor.column == column && word.usage.is_positive)
     }
 
     /// The number of terms, without the synthesised ones.
@@ -106,27 +142,19 @@ impl Vocabulary {
         if is_linear { self.linear } else { self.size() }
     }
 
-    /// A term made of these words, with its values.
+    /// A term with its values.
     pub fn evaluate(&self, term: Term) -> Chosen {
-        let mut values = vec![1.0; self.words[0].cells.len()];
-        for factor in term.factors() {
-            let word = &self.words[self.words.partition_point(|word| word.usage.factor.column < factor.column)];
-            values.iter_mut().zip(&word.cells).for_each(|(value, &cell)| *value *= factor.shape.of(cell));
-        }
-        Chosen {
-            term,
-            values: values.into_iter().map(|value| if value.is_finite() { value } else { f64::NAN }).collect(),
-        }
+        Chosen::new(term, self.table(), self.rows())
     }
 }
 
 impl Word {
-    fn new(usage: Usage, cells: Vec<f64>, is_favoured: bool) -> Self {
+    fn new(usage: Usage, cells: Vec<f64>) -> Self {
         let centre = median(&cells);
         let reach =
             if usage.factor.shape == Shape::Power(1) { TAME_SPREADS * spread(&about_median(&cells)) } else { 0.0 };
         let reach = if reach > 0.0 { reach } else { f64::INFINITY };
-        Self { usage, cells, is_favoured, centre, tame: (centre - reach, centre + reach) }
+        Self { usage, cells, centre, tame: (centre - reach, centre + reach) }
     }
 }
 
@@ -135,20 +163,22 @@ fn usages_of(at: usize, column: &Column, rows: &[usize], target: &[f64]) -> Vec<
     if column.kind().is_label() {
         return level_usages(at, column.levels().len(), &cells, target);
     }
-    let known = || cells.iter().copied().filter(|cell| !cell.is_nan());
-    let first = known().next();
-    if known().all(|cell| Some(cell) == first) {
+    let first = cells.iter().copied().find(|cell| !cell.is_nan());
+    if cells.iter().all(|&cell| cell.is_nan() || Some(cell) == first) {
         return Vec::new();
     }
-    let (multiplies, enough) = (column.kind().is_number(), DEFINED_SHARE * known().count() as f64);
-    let mostly = |holds: fn(&f64) -> bool| multiplies && known().filter(holds).count() as f64 >= enough;
+    let (multiplies, enough) = (column.kind().is_number(), DEFINED_SHARE * count(&cells, |cell| !cell.is_nan()));
     vec![Usage {
         factor: Factor { column: at, shape: Shape::Power(1) },
         association: squared_correlation(&cells, target),
         multiplies,
-        is_positive: mostly(|&cell| cell > 0.0),
-        is_small: mostly(|cell| cell.abs() <= EXP_LIMIT),
+        is_positive: multiplies && count(&cells, |cell| cell > 0.0) >= enough,
+        is_small: multiplies && count(&cells, |cell| cell.abs() <= EXP_LIMIT) >= enough,
     }]
+}
+
+fn count(cells: &[f64], holds: impl Fn(f64) -> bool) -> f64 {
+    cells.iter().map(|&cell| usize::from(holds(cell))).sum::<usize>() as f64
 }
 
 fn level_usages(column: usize, levels: usize, codes: &[f64], target: &[f64]) -> Vec<Usage> {

@@ -32,6 +32,15 @@ fn a_height_in_metres_is_flagged_alone_with_its_centimetres() {
 }
 
 #[test]
+fn no_slip_is_named_where_any_power_of_ten_would_fit() {
+    let savings = drawn(&["savings", "age"], 300, 0, |stream| {
+        vec![(1000.0 + 2000.0 * normal(stream)).round(), f64::from(stream.random_range(20..70))]
+    });
+    let found = checked(&with_cells(&savings, &[(3, 0, 100_000.0)]));
+    assert_eq!((found.suspects[0].row, found.suspects[0].slip), (4, None));
+}
+
+#[test]
 fn a_broken_law_shows_an_error_that_is_small_for_its_column() {
     let found = checked(&with_cells(&Law::B.table(300, 0), &[(7, 0, 141.5), (7, 1, 20.15), (7, 2, 7.0)]));
     assert_eq!(cells(&found), [(7, "total")]);

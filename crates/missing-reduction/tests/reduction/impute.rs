@@ -49,7 +49,7 @@ fn noise_is_left_unfilled_unless_the_user_insists() {
     let refused = impute(&table, false);
     assert_eq!(
         notes(&refused, NoteKind::LeftUnfilled),
-        ["x1: 1 gap left: no formula explains the column; fill with --anyway"]
+        ["x1: 1 gap left: no formula explains the column; fill with the option `anyway`"]
     );
     let filled = impute(&table, true);
     assert_eq!(filled.summary().filled(), 1);
@@ -65,7 +65,7 @@ fn the_corridor_that_a_refusal_names_is_granted() {
         Reduction { settings, anyway: false }.impute(&table, &Run::default()).unwrap()
     };
     let refusal = &notes(&asking(0.05), NoteKind::LeftUnfilled)[0];
-    let named = refusal.split("--corridor y=").nth(1).unwrap().split(',').next().unwrap();
+    let named = refusal.split("`corridor` as y=").nth(1).unwrap().split(',').next().unwrap();
     assert_eq!(asking(named.parse().unwrap()).summary().filled(), 1);
 }
 
@@ -73,6 +73,15 @@ fn the_corridor_that_a_refusal_names_is_granted() {
 fn an_input_outside_the_training_range_is_marked() {
     let filled = impute(&with_cells(&Law::A.table(300, 0), &[(0, 0, GAP), (0, 1, 40.0)]), false);
     assert_eq!(filled.columns()[0].fills[0].trust, Trust::Extrapolated);
+}
+
+#[test]
+fn the_held_out_error_stands_beside_that_of_the_mean() {
+    // A tenth of the values are 10 and the rest 0: the mean is off by 3, and the median by √10.
+    let mut values: Vec<f64> = (0..100).map(|row| if row % 10 == 0 { 10.0 } else { 0.0 }).collect();
+    values.push(GAP);
+    let fills = Reduction::default().fit_fill(&example::numbers([("y", values)]).unwrap(), &Run::default()).unwrap();
+    assert!((fills.columns[0].held_out.unwrap().baseline - 3.0).abs() < 1e-9);
 }
 
 #[test]

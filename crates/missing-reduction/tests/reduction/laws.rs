@@ -35,6 +35,60 @@ fn formulas_among_the_same_columns_are_one_law() {
     assert!(found.refused.iter().all(|decoy| decoy.verdict == Verdict::NoRegularity));
 }
 
+/// Heights, weights and their index, each as a clinic would write it; `cut` takes the index to two decimals.
+fn bodies(seed: usize, cut: fn(f64) -> f64) -> Table {
+    drawn(&["age", "height", "weight", "bmi"], 600, seed, |stream| {
+        let age: f64 = stream.random_range(0.0..20.0);
+        let height = rounded(55.0 + 29.0 * age.sqrt() + 4.0 * normal(stream), 1);
+        let weight = rounded((17.0 + 0.2 * age) * (0.1 * normal(stream)).exp() * height * height / 1e4, 2);
+        vec![rounded(age, 2), height, weight, cut(100.0 * 1e4 * weight / (height * height)) / 100.0]
+    })
+}
+
+#[test]
+fn a_law_has_one_term_whichever_column_it_is_solved_for_and_however_it_was_rounded() {
+    for (seed, cut) in [f64::round, f64::floor, f64::ceil].into_iter().enumerate() {
+        let found = laws_of(&bodies(seed, cut));
+        let terms = |column: &str| terms_of(found.column(column).unwrap());
+        assert_eq!(terms("bmi"), ["weight/height²"]);
+        assert_eq!(terms("weight"), ["height²·bmi"]);
+        assert_eq!(terms("height"), ["√weight/√bmi"]);
+        assert_eq!((found.laws[0].column.as_str(), found.laws[0].equivalents.len()), ("bmi", 2));
+    }
+}
+
+#[test]
+fn a_stand_in_for_a_law_is_listed_under_it() {
+    // Solved for x the law needs ln(y − z), which is no term; w helps to patch the difference.
+    let table = drawn(&["y", "x", "z", "w"], 500, 0, |stream| {
+        let (x, z): (f64, f64) = (stream.random_range(0.0..5.0), stream.random_range(10.0..60.0));
+        vec![x.exp() + z, x, z, x + 0.3 * normal(stream)]
+    });
+    let found = laws_of(&table);
+    assert_eq!(found.laws[0].equation(), "y = z + exp(x)");
+    let stand_in = found.laws[0].equivalents.iter().find(|law| law.column == "x").unwrap();
+    assert_eq!(stand_in.inputs, ["y", "z", "w"]);
+}
+
+#[test]
+fn a_power_law_of_several_columns_is_one_term() {
+    let orbits = drawn(&["period", "radius", "mass", "decoy"], 200, 0, |stream| {
+        let (radius, mass): (f64, f64) = (stream.random_range(1.0..30.0), stream.random_range(0.5..4.0));
+        vec![3.0 * (radius.powi(3) / mass).sqrt(), radius, mass, stream.random_range(1.0..2.0)]
+    });
+    assert_eq!(regularity(&orbits, &Settings::default()).equation(), "period = 3·radius^1.5/√mass");
+}
+
+#[test]
+fn a_small_term_of_an_exact_law_is_not_taken_for_rounding() {
+    let orders = drawn(&["total", "price", "quantity", "fee"], 300, 0, |stream| {
+        let (price, quantity) = (rounded(stream.random_range(5.0..50.0), 2), f64::from(stream.random_range(20..90)));
+        let fee = rounded(stream.random_range(0.0..0.1), 2);
+        vec![rounded(price * quantity + fee, 2), price, quantity, fee]
+    });
+    assert_eq!(regularity(&orders, &Settings::default()).equation(), "total = fee + price·quantity");
+}
+
 #[test]
 fn a_rate_leads_its_inverse_and_holds_to_the_cent_in_a_long_table() {
     let table = drawn(&["minutes", "charge"], 5000, 0, |stream| {
