@@ -59,7 +59,7 @@ fn on_spread(comparison: &Comparison) -> Option<String> {
     let kept = best.spread_kept.filter(|&kept| kept < NARROW)?;
     let (method, kept) = (&best.method, percent(kept));
     Some(format!(
-        "The fills of {method} have {kept} of the true values' spread. For standard errors and tests, use multiple imputation (missing pool)."
+        "The fills of {method} have {kept} of the true values' spread. For standard errors and tests, use multiple imputation (`pool`)."
     ))
 }
 

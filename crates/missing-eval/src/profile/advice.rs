@@ -247,7 +247,7 @@ impl<'a> Findings<'a> {
 
     fn on_inference(&self) -> Option<String> {
         let share = self.to_fill.iter().map(|column| column.share).reduce(f64::max)?;
-        let text = "With this many gaps, one filled table makes standard errors and p-values too small: for those, use multiple imputation (missing pool).";
+        let text = "With this many gaps, one filled table makes standard errors and p-values too small: for those, use multiple imputation (`pool`).";
         (share > MANY_GAPS && self.target.is_none()).then(|| text.into())
     }
 
