@@ -36,13 +36,17 @@ fn by_sorting(rows: &[[f64; 4]], search: &Search, wanted: usize, metric: Metric)
     found
 }
 
-fn agrees<F: Real>(rows: &[[f64; 4]], metric: Metric, absent: f64) -> bool {
+fn agrees<F: Real>(rows: &[[f64; 4]], metric: Metric, count: usize, search: impl Fn(usize) -> Search + Sync) -> bool {
     let same = |_, search: &Search, lists: &[Vec<Neighbour>]| {
         let donors = |list: &[Neighbour]| list.iter().map(|found| found.donor).collect::<Vec<_>>();
-        (0..4).all(|wanted| donors(&lists[wanted]) == donors(&by_sorting(rows, search, wanted, metric)))
+        search
+            .wanted
+            .iter()
+            .zip(lists)
+            .all(|(&wanted, list)| donors(list) == donors(&by_sorting(rows, search, wanted, metric)))
     };
     let donors = Donors::<F>::new(rows.len(), 4, |row, column| rows[row][column]);
-    donors.search_each(rows.len(), metric, |row| search(rows, row, absent), same).into_iter().all(|same| same)
+    donors.search_each(count, metric, search, same).into_iter().all(|same| same)
 }
 
 proptest! {
@@ -56,7 +60,26 @@ proptest! {
         per_shared_cell: bool,
     ) {
         let metric = Metric { per_shared_cell, offset: 0.25, ..Metric::sum(neighbours) };
-        let absent = f64::from(!per_shared_cell);
-        prop_assert!(agrees::<f64>(&rows, metric, absent) && agrees::<f32>(&rows, metric, absent));
+        let search = |row| search(&rows, row, f64::from(!per_shared_cell));
+        prop_assert!(agrees::<f64>(&rows, metric, rows.len(), search) && agrees::<f32>(&rows, metric, rows.len(), search));
     }
+}
+
+/// So many donors get an index. It serves the searches that want only what their row lacks.
+#[test]
+fn the_indexed_search_finds_what_sorting_finds() {
+    let cells = |values: i32| (-values / 4 - 1..values).prop_map(|cell| if cell < 0 { f64::NAN } else { cell.into() });
+    let tables =
+        (2..60).prop_flat_map(move |values| prop::collection::vec(prop::array::uniform4(cells(values)), 8_200..8_300));
+    let config = proptest::test_runner::Config { max_shrink_iters: 0, ..crate::seeded(6) };
+    proptest!(config, |(rows in tables, neighbours in 1..40usize)| {
+        for (per_shared_cell, tolerance) in [(true, 0.0), (false, 0.0), (false, 1e-9)] {
+            let metric = Metric { per_shared_cell, tolerance, ..Metric::sum(neighbours) };
+            let search = |row: usize| Search {
+                wanted: (0..4).filter(|&column| rows[row][column].is_nan()).collect(),
+                ..search(&rows, row, f64::from(!per_shared_cell))
+            };
+            prop_assert!(agrees::<f64>(&rows, metric, 60, search) && agrees::<f32>(&rows, metric, 60, search));
+        }
+    });
 }
