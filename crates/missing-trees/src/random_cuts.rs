@@ -17,12 +17,16 @@ const RANGE_ROWS: usize = 32;
 const SCORED_ROWS: usize = 384;
 /// The places in a tree's uniform numbers at which a node may start to read.
 const NOISE: usize = 512;
+/// With more vectors than this, features compete or sit out by whole vectors, which saves their scoring.
+const MOST_VECTORS_BY_LANE: usize = 16;
 
 pub(crate) struct RandomCuts<'a> {
     matrix: &'a Matrix,
     outcome: Outcome<'a>,
     smallest_leaf: usize,
-    feature_share: f32,
+    /// The chances of a vector, and of a lane in it, to compete at a node.
+    vector_share: f32,
+    lane_share: f32,
     rows: Vec<u32>,
     spare: Vec<u32>,
     /// Uniform numbers from the tree's stream. Each node reads them from a random place.
@@ -55,11 +59,14 @@ impl<'a> RandomCuts<'a> {
         feature_share: f32,
         stream: &'a mut Stream,
     ) -> Self {
+        let is_wide = matrix.stride() > MOST_VECTORS_BY_LANE;
+        let (vector_share, lane_share) = if is_wide { (feature_share, 1.0) } else { (1.0, feature_share) };
         Self {
             matrix,
             outcome,
             smallest_leaf,
-            feature_share,
+            vector_share,
+            lane_share,
             rows,
             spare: Vec::new(),
             noise: (0..NOISE + 2 * matrix.stride() * LANES).map(|_| stream.random()).collect(),
@@ -137,7 +144,7 @@ impl<'a> RandomCuts<'a> {
         }
         let left = F32x8::splat(isa, count) - right;
         // A feature that lost the lot is used only if none that won it has a cut.
-        let handicap = lot.less(F32x8::splat(isa, self.feature_share)).select(one, F32x8::splat(isa, 1e-12));
+        let handicap = lot.less(F32x8::splat(isa, self.lane_share)).select(one, F32x8::splat(isa, 1e-12));
         let scores = squares / (left * right) * handicap;
         let too_few = F32x8::splat(isa, self.smallest_leaf.min(SCORED_ROWS / 8) as f32 - 0.5);
         let is_better = too_few.less(left.min(right)).and(best.scores.less(scores));
@@ -151,8 +158,16 @@ impl<'a> RandomCuts<'a> {
         let none = F32x8::splat(isa, -1.0);
         let (mut best, noise) =
             (Best { scores: none, cuts: none, vectors: none }, self.stream.random::<u32>() as usize % NOISE);
-        for vector in 0..self.matrix.stride() {
-            self.try_vector(isa, vector, noise + 2 * LANES * vector, range_rows, &mut best);
+        for competes in [true, false] {
+            for vector in 0..self.matrix.stride() {
+                let noise = noise + 2 * LANES * vector;
+                if (self.noise[noise + LANES] < self.vector_share) == competes {
+                    self.try_vector(isa, vector, noise, range_rows, &mut best);
+                }
+            }
+            if none.less(best.scores).bits() != 0 {
+                break;
+            }
         }
         // Floats that are not negative are ordered like their bits.
         let top = f32::from_bits(best.scores.lanes.iter().fold(0, |top, score| top.max(score.to_bits() as i32)) as u32);
