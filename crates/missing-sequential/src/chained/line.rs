@@ -1,7 +1,5 @@
 //! Linear predictors, and the draw of their parameters from a regression's posterior.
 
-use std::collections::BTreeMap;
-
 use faer::{MatMut, MatRef, RowRef};
 use missing_core::Stream;
 use missing_numeric::least_squares::{Cholesky, along_columns, combine, dot, gram};
@@ -19,30 +17,66 @@ const PRIOR_ROWS: f64 = 2.0;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct LabelMeans(Vec<Vec<(u32, f64)>>);
 
+/// The target's values in the rows of one label.
+struct Label {
+    code: u32,
+    rows: usize,
+    sums: [f64; FOLDS],
+}
+
+impl Label {
+    /// By code, each label's place; and the labels that occur, by rising code and still without rows.
+    fn all_of(codes: &[u32]) -> (Vec<u32>, Vec<Self>) {
+        let mut places = vec![0; codes.iter().max().map_or(0, |&last| last as usize + 1)];
+        codes.iter().for_each(|&code| places[code as usize] = 1);
+        let mut labels = Vec::new();
+        for (code, place) in (0..).zip(&mut places).filter(|(_, place)| **place == 1) {
+            *place = labels.len() as u32;
+            labels.push(Self { code, rows: 0, sums: [0.0; FOLDS] });
+        }
+        (places, labels)
+    }
+
+    /// Adds a row and returns its fold. Each label deals its own rows, whatever the order of the table.
+    fn deal(&mut self, value: f64) -> u8 {
+        let fold = self.rows % FOLDS;
+        self.sums[fold] += value;
+        self.rows += 1;
+        fold as u8
+    }
+
+    fn mean(&self) -> f64 {
+        self.sums.iter().sum::<f64>() / (self.rows as f64 + PRIOR_ROWS)
+    }
+
+    fn means_without_each_fold(&self) -> [f64; FOLDS] {
+        let total: f64 = self.sums.iter().sum();
+        std::array::from_fn(|fold| {
+            let others = self.rows - (self.rows + FOLDS - 1 - fold) / FOLDS;
+            (total - self.sums[fold]) / (others as f64 + PRIOR_ROWS)
+        })
+    }
+}
+
 impl LabelMeans {
     /// Learns the means, and writes them over the codes in the last `coded` columns of `x`.
     pub fn encode(mut x: MatMut<'_, f64>, coded: usize, y: &[f64]) -> Self {
         let width = x.ncols();
-        let moments = Moments::of(if coded == 0 { &[] } else { y });
+        let y = if coded == 0 { &[] } else { y };
+        let moments = Moments::of(y);
         let standard = |value: f64| moments.map_or(0.0, |of| (value - of.mean) / of.deviation().max(f64::MIN_POSITIVE));
-        let mean_without = |folds: &[(f64, f64); FOLDS], left_out: usize| {
-            let others = || (0..FOLDS).filter(|&fold| fold != left_out).map(|fold| folds[fold]);
-            others().map(|fold| fold.0).sum::<f64>() / (others().map(|fold| fold.1).sum::<f64>() + PRIOR_ROWS)
-        };
+        let standard: Vec<f64> = y.iter().map(|&y| standard(y)).collect();
         let encode_column = |at: usize| {
-            let mut sums: BTreeMap<u32, [(f64, f64); FOLDS]> = BTreeMap::new();
-            // Each label deals its own rows into the folds, whatever the order of the table.
-            let deal = |(row, &value): (usize, &f64)| {
-                let folds = sums.entry(x[(row, at)] as u32).or_default();
-                let fold = folds.iter().map(|fold| fold.1).sum::<f64>() as usize % FOLDS;
-                folds[fold] = (folds[fold].0 + standard(value), folds[fold].1 + 1.0);
-                fold
-            };
-            let fold_of: Vec<usize> = y.iter().enumerate().map(deal).collect();
-            for (row, fold) in fold_of.into_iter().enumerate() {
-                x[(row, at)] = mean_without(&sums[&(x[(row, at)] as u32)], fold);
+            let codes: Vec<u32> = x.as_ref().col(at).iter().map(|&code| code as u32).collect();
+            let (places, mut labels) = Label::all_of(&codes);
+            let place_of = |code: u32| places[code as usize] as usize;
+            let folds: Vec<u8> =
+                codes.iter().zip(&standard).map(|(&code, &y)| labels[place_of(code)].deal(y)).collect();
+            let means: Vec<[f64; FOLDS]> = labels.iter().map(Label::means_without_each_fold).collect();
+            for ((cell, code), fold) in x.as_mut().col_mut(at).iter_mut().zip(codes).zip(folds) {
+                *cell = means[place_of(code)][usize::from(fold)];
             }
-            sums.iter().map(|(&code, folds)| (code, mean_without(folds, FOLDS))).collect()
+            labels.iter().map(|label| (label.code, label.mean())).collect()
         };
         Self((width - coded..width).map(encode_column).collect())
     }

@@ -170,13 +170,14 @@ fn ties(keys: &[u64], apart: usize) -> usize {
 
 /// For each query, where the run of the `length` nearest of `sorted` starts. All searches advance
 /// together, so that none waits for memory.
-fn nearest_runs(sorted: &[f64], length: usize, queries: &[f64]) -> Vec<usize> {
+pub(super) fn nearest_runs(sorted: &[f64], length: usize, queries: &[f64]) -> Vec<usize> {
     let (mut starts, mut choices) = (vec![0; queries.len()], sorted.len() - length + 1);
     while choices > 1 {
         let half = choices / 2;
         for (start, query) in starts.iter_mut().zip(queries) {
             let last_before = *start + half - 1;
-            *start += half * usize::from(query - sorted[last_before] > sorted[last_before + length] - query);
+            let is_later = query - sorted[last_before] > sorted[last_before + length] - query;
+            *start = std::hint::select_unpredictable(is_later, *start + half, *start);
         }
         choices -= half;
     }

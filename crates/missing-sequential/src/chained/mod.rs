@@ -12,6 +12,7 @@
 //! agree with it. One copy is a worse guess than a best-guess method gives: use it for inference.
 
 mod blocks;
+mod blur;
 mod chain;
 mod classes;
 mod copies;

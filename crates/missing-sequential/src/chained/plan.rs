@@ -54,14 +54,26 @@ impl<'a> Plan<'a> {
         let variables =
             predictors.into_iter().filter_map(|column| Variable::of(column, table.column(column), is_analysed(column)));
         let interactions = terms().flat_map(|term| subsets(term)).filter(|part| part.len() > 1).collect();
-        Ok(Self {
+        let plan = Self {
             settings,
             table,
             variables: variables.collect(),
             is_screened: Cell::new(false),
             interactions,
             screen: OnceCell::new(),
-        })
+        };
+        Ok(plan.without_idle_helpers())
+    }
+
+    /// Leaves out the helping columns that no other column's model takes.
+    fn without_idle_helpers(mut self) -> Self {
+        if self.variables.iter().any(|variable| variable.only_helps) {
+            let wanted = self.variables.iter().filter(|variable| !variable.only_helps);
+            let taken: BTreeSet<usize> =
+                wanted.flat_map(|variable| Vec::from_iter(self.design(variable, &[]).columns())).collect();
+            self.variables.retain(|variable| !variable.only_helps || taken.contains(&variable.column));
+        }
+        self
     }
 
     /// The steps of one iteration, and whether their draws feed back into one another.

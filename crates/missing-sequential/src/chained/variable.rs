@@ -1,6 +1,6 @@
 //! What a chain knows of one column.
 
-use missing_core::Column;
+use missing_core::{Column, Role};
 use missing_numeric::encoding::Scale;
 use missing_numeric::statistics::{Moments, tally};
 
@@ -26,6 +26,8 @@ pub(super) struct Variable {
     pub is_coded: bool,
     /// Whether it is part of the analysis.
     pub is_analysed: bool,
+    /// Whether it is drawn only to predict other columns.
+    pub only_helps: bool,
 }
 
 impl Variable {
@@ -42,7 +44,19 @@ impl Variable {
             vec![Factor::Scaled { column, centre: moments.mean, scale: spread.recip() }]
         };
         let is_coded = classes.len() > MOST_DUMMY_LEVELS && !is_analysed;
-        Some(Self { column, known, open, classes, centre: moments.mean, spread, factors, is_coded, is_analysed })
+        let only_helps = !is_analysed && cells.role() != Role::Feature;
+        Some(Self {
+            column,
+            known,
+            open,
+            classes,
+            centre: moments.mean,
+            spread,
+            factors,
+            is_coded,
+            is_analysed,
+            only_helps,
+        })
     }
 
     /// How many columns it takes in a regression; 0 if it is constant.

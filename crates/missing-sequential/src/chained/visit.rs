@@ -8,6 +8,7 @@ use missing_numeric::folds::sample;
 use rand::RngExt;
 
 use super::Draw;
+use super::blur::Blur;
 use super::classes::Hierarchy;
 use super::design::{Cells, Design};
 use super::leaves::Leaves;
@@ -19,6 +20,8 @@ use super::sampler::{BATCH, Sampler, bootstrap};
 /// A model is fitted on a sample if more rows than this know its column.
 pub(super) const MOST_ROWS: usize = 250_000;
 const _: () = assert!(MOST_ROWS <= 1 << DONOR_BITS);
+/// The draws of a column that only helps reach the result at second hand, so fewer rows do.
+const MOST_HELPER_ROWS: usize = 20_000;
 pub(super) const FEWEST_ROWS: usize = 4;
 /// The values that are put to the outcome's likelihood, for each gap and iteration.
 const PROPOSALS: usize = 24;
@@ -39,6 +42,8 @@ pub(super) struct Visit {
     hierarchy: Option<Hierarchy>,
     support: Option<Arc<Support>>,
     outcome: Option<Box<Visit>>,
+    /// For the donors' values that are put to the outcome's likelihood.
+    blur: Option<Blur>,
     /// What the latest fit met.
     pub last: LastFit,
 }
@@ -71,16 +76,19 @@ impl Visit {
     fn on_rows(step: Step, plan: &Plan, all_rows: bool, stream: &mut Stream) -> Self {
         let variable = &plan.variables[step.variable];
         let rows = if all_rows { &Vec::from_iter(0..plan.table.height()) } else { &variable.known };
-        let training = sample(rows, MOST_ROWS, stream);
+        let training = sample(rows, if variable.only_helps { MOST_HELPER_ROWS } else { MOST_ROWS }, stream);
         let lacks_all =
             |&row: &usize| step.also_open.iter().all(|&column| plan.table.column(column).get(row).is_none());
         let outcome = step
             .outcome
             .map(|outcome| Box::new(Self { draw: Draw::Norm, ..Self::on_rows(*outcome, plan, true, stream) }));
+        let draw = plan.settings.draw_of(variable.column);
+        let proposes_donors = outcome.is_some() && draw != Draw::Norm && variable.classes.is_empty();
         Self {
+            blur: proposes_donors.then(|| Blur::new(plan.table.column(variable.column), variable.spread)),
             variable: step.variable,
             open: variable.open.iter().copied().filter(lacks_all).collect(),
-            draw: plan.settings.draw_of(variable.column),
+            draw,
             donors: plan.settings.donors.max(if all_rows { training.len() / PROPOSING_SHARE } else { 0 }),
             design: step.design,
             also_open: step.also_open,
@@ -119,7 +127,8 @@ impl Visit {
             let mut kept = vec![(f64::NEG_INFINITY, 0.0); rows.len()];
             for round in 0..=PROPOSALS {
                 if round > 0 {
-                    let proposals = proposer.draw(predictors.rb(), bench.stream);
+                    let mut proposals = proposer.draw(predictors.rb(), bench.stream);
+                    self.blur.iter().for_each(|blur| blur.apply(&mut proposals, bench.stream));
                     rows.iter().zip(proposals).for_each(|(&row, value)| cells[column][row] = value);
                 }
                 let x = outcome.design.matrix(cells, rows, bench.buffer);

@@ -167,15 +167,35 @@ fn an_interaction_of_the_analysis_survives() {
 }
 
 #[test]
+fn draws_in_an_interaction_reach_past_a_lost_tail_and_keep_a_heap() {
+    let stream = &mut stream();
+    let x: Vec<f64> = noise(1500, stream).into_iter().map(|x| (x + 0.5).max(0.0)).collect();
+    let z: Vec<f64> = (0..1500).map(|row| f64::from(row % 2)).collect();
+    let y = sum(&Vec::from_iter(x.iter().zip(&z).map(|(x, z)| 2.0 * x * (1.0 + z))), &noise(1500, stream));
+    let known = hidden(&x, |row| row % 5 == 0 || y[row] > 5.0);
+    let greatest = known.iter().copied().fold(0.0, f64::max);
+    let table = example::numbers([("y", y), ("x", known), ("z", z)]).unwrap();
+    let analysis = Some(Analysis { outcome: 0, terms: vec![vec![1], vec![2], vec![1, 2]] });
+    let drawn = completed(&table, &one_copy(Chained { analysis, ..Chained::default() }, &table), 1);
+    assert!(drawn.iter().any(|&value| value > greatest) && drawn.iter().all(|&value| value >= 0.0));
+    let zeros = |values: &[f64]| values.iter().filter(|&&value| value == 0.0).count() as f64 / 1500.0;
+    assert_near(zeros(&drawn), zeros(&x), 0.02);
+}
+
+#[test]
 fn a_wide_table_finds_the_one_column_that_matters() {
     let stream = &mut stream();
     let mut columns: Vec<(String, Vec<f64>)> = (0..200).map(|at| (format!("c{at}"), noise(150, stream))).collect();
     let truth = columns[170].1.clone();
     let small: Vec<f64> = noise(150, stream).iter().map(|noise| 0.1 * noise).collect();
     columns[0].1 = hidden(&sum(&truth, &small), |row| row < 50);
-    let fills = one_copy(Draw::Norm, &example::numbers(columns).unwrap());
-    assert!(correlation(&draws(&fills, 0), &truth[..50]).unwrap().0 > 0.95);
-    assert!(fills.notes.iter().any(|note| note.text.contains("those most related")));
+    let all = example::numbers(columns).unwrap();
+    let first_alone = all.with_roles(|column, _| if column == 0 { Role::Feature } else { Role::Predictor });
+    for table in [all, first_alone] {
+        let fills = one_copy(Draw::Norm, &table);
+        assert!(correlation(&draws(&fills, 0), &truth[..50]).unwrap().0 > 0.95);
+        assert!(fills.notes.iter().any(|note| note.text.contains("those most related")));
+    }
 }
 
 #[test]
