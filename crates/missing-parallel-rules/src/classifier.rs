@@ -7,10 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::cases::MOST_CLASSES;
 use crate::leaves::Leaves;
+use crate::matcher::ROWS_AT_ONCE;
 use crate::{Answer, Basis, Cases, Explainer, Outline, PartialVote, Rule, RuleText, Target, lers};
-
-/// Rows that meet the rules together; their cells stay in the processor's cache.
-const ROWS_AT_ONCE: usize = 256;
 
 /// What a learner has found. A variant's position is its tag in a model file: only append.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

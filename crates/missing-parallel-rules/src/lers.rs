@@ -7,6 +7,7 @@ use std::str::FromStr;
 use missing_core::{Error, State, Table};
 use serde::{Deserialize, Serialize};
 
+use crate::matcher::complete_matches;
 use crate::{Answer, Basis, Condition, Rule};
 
 /// Which rules vote on a row that no rule matches completely. Each needs a condition that holds.
@@ -41,7 +42,7 @@ pub(crate) fn vote(
     table: &Table,
     rows: Range<usize>,
 ) -> Vec<Answer> {
-    let matching = Cells::new(table, rows.clone()).complete_matches(rules);
+    let matching = complete_matches(rules, &Cells::new(table, rows.clone()).columns, rows.len());
     let unmatched: Vec<usize> = rows.zip(&matching).filter(|(_, rules)| rules.is_empty()).map(|(row, _)| row).collect();
     let mut partial = Cells::new(table, unmatched.into_iter()).partial_answers(rules, partial, class_sizes).into_iter();
     let complete = |mut matching: Vec<usize>| {
@@ -59,11 +60,14 @@ pub(crate) fn vote(
         .collect()
 }
 
-/// Some rows, column by column, with the least and the greatest value that each cell may have. A
-/// lost cell has NaN, which passes no test. The class of a new row is unknown, so an
-/// attribute-concept gap may be anything, like a do-not-care one.
+/// The least and the greatest value that a cell may have. A lost cell has NaN, which passes no
+/// test. The class of a new row is unknown, so an attribute-concept gap may be anything, like a
+/// do-not-care one.
+pub(crate) type Span = (f64, f64);
+
+/// Some rows, column by column.
 struct Cells {
-    columns: Vec<Vec<(f64, f64)>>,
+    columns: Vec<Vec<Span>>,
     height: usize,
 }
 
@@ -83,29 +87,6 @@ impl Cells {
     fn test(&self, condition: &Condition) -> impl Fn(usize) -> bool {
         let (cells, (low, high)) = (&self.columns[condition.column][..self.height], condition.test.range());
         move |row| (cells[row].1 >= low) & (cells[row].0 < high)
-    }
-
-    /// For each row, the rules whose conditions all hold.
-    fn complete_matches(&self, rules: &[Rule]) -> Vec<Vec<usize>> {
-        let mut matching = vec![Vec::new(); self.height];
-        let mut passing = Vec::new();
-        for (at, rule) in rules.iter().enumerate() {
-            passing.clear();
-            passing.extend(0..self.height);
-            // The last conditions to be chosen are the narrowest.
-            for condition in rule.conditions.iter().rev() {
-                let (holds, mut kept) = (self.test(condition), 0);
-                // Unlike `retain`, this has no branch to mispredict.
-                for index in 0..passing.len() {
-                    let row = passing[index];
-                    passing[kept] = row;
-                    kept += usize::from(holds(row));
-                }
-                passing.truncate(kept);
-            }
-            passing.iter().for_each(|&row| matching[row].push(at));
-        }
-        matching
     }
 
     /// Each rule that `partial` admits votes its strength for every condition that holds.

@@ -27,6 +27,7 @@ mod explain;
 mod learner;
 mod leaves;
 mod lers;
+mod matcher;
 mod mlem2;
 mod outline;
 mod rough;

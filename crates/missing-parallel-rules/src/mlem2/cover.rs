@@ -6,6 +6,18 @@ use missing_core::{Result, Stage};
 use super::goal::{Goal, Narrowing};
 use crate::rough::{RoughSets, Term};
 
+/// A rule costs a pass over its goal. So a goal of more cases than this is halved, if a round of
+/// rules covers less than a share of it.
+const LARGEST_WHOLE_GOAL: usize = 4096;
+const RULES_A_ROUND: usize = 16;
+const LEAST_SHARE_A_ROUND: f64 = 1.0 / 32.0;
+
+/// A rule's terms, and the cases that they all hold for.
+pub(super) struct Found {
+    pub terms: Vec<Term>,
+    pub cases: Vec<u32>,
+}
+
 /// The search for the rules of one approximation.
 pub(super) struct Covering<'a> {
     sets: &'a RoughSets<'a>,
@@ -21,33 +33,39 @@ impl<'a> Covering<'a> {
         Self { sets, approximation, outside, scratch: sets.no_cases() }
     }
 
-    /// The terms of each rule, with no term and no rule to spare. Each case is a unit of `stage`.
-    pub fn rules(&mut self, stage: &Stage) -> Result<Vec<Vec<Term>>> {
-        let mut goal = Goal::new(self.sets, self.approximation);
-        let mut rules = Vec::new();
-        while goal.size() > 0 {
-            let mut narrowing = Narrowing::new(&goal);
-            let mut done = self.sets.no_cases();
-            if let Some(terms) = self.grow(&mut narrowing) {
-                let terms = self.without_spare_terms(terms);
-                done = self.block(&terms);
-                rules.push(terms);
-            } else {
-                done.extend(narrowing.cases());
+    /// The rules, with no term and no rule to spare. Each case is a unit of `stage`.
+    pub fn rules(&mut self, stage: &Stage) -> Result<Vec<Found>> {
+        let (mut rules, mut done) = (Vec::new(), self.sets.no_cases());
+        let mut parts = vec![(self.approximation.clone(), 0)];
+        while let Some((mut part, halvings)) = parts.pop() {
+            stage.advance(part.intersection_count(&done))?;
+            part.difference_with(&done);
+            let mut goal = Goal::new(self.sets, &part);
+            while goal.size() > 0 {
+                let before = goal.size();
+                let next_rule = || (goal.size() > 0).then(|| self.next_rule(&mut goal, &mut done));
+                rules.extend(std::iter::from_fn(next_rule).take(RULES_A_ROUND).flatten());
+                let closed = before - goal.size();
+                stage.advance(closed)?;
+                if goal.size() > LARGEST_WHOLE_GOAL && (closed as f64) < LEAST_SHARE_A_ROUND * before as f64 {
+                    parts.extend(goal.halves(halvings % self.sets.attributes.len()).map(|half| (half, halvings + 1)));
+                    break;
+                }
             }
-            let before = goal.size();
-            goal.close(&done);
-            stage.advance(before - goal.size())?;
         }
-        Ok(self.without_spare_rules(rules))
+        Ok(without_spare_rules(rules, self.sets.cases.count()))
     }
 
-    /// The cases that all terms hold for.
-    pub fn block(&mut self, terms: &[Term]) -> FixedBitSet {
-        let mut block = self.sets.no_cases();
-        block.insert_range(..);
-        terms.iter().for_each(|&term| block.intersect_with(self.sets.block(term, &mut self.scratch)));
-        block
+    /// Covers some cases of the goal by a rule, or gives them up. Either way they are `done`.
+    fn next_rule(&mut self, goal: &mut Goal<'_>, done: &mut FixedBitSet) -> Option<Found> {
+        let mut narrowing = Narrowing::new(goal);
+        let rule = self.grow(&mut narrowing).map(|terms| self.without_spare_terms(&terms));
+        match &rule {
+            Some(rule) => done.extend(rule.cases.iter().map(|&case| case as usize)),
+            None => done.extend(narrowing.cases()),
+        }
+        goal.close(done);
+        rule
     }
 
     /// Adds terms until no case outside the approximation is left, or `None` if they run out.
@@ -74,38 +92,41 @@ impl<'a> Covering<'a> {
     }
 
     /// Visits the terms once, and drops each that the others can do without.
-    fn without_spare_terms(&mut self, terms: Vec<Term>) -> Vec<Term> {
+    fn without_spare_terms(&mut self, terms: &[Term]) -> Found {
+        let blocks: Vec<FixedBitSet> =
+            terms.iter().map(|&term| self.sets.block(term, &mut self.scratch).clone()).collect();
         let mut passing_later = vec![self.outside.clone()];
-        for &term in terms[1..].iter().rev() {
+        for block in blocks[1..].iter().rev() {
             let mut passing = passing_later[passing_later.len() - 1].clone();
-            passing.intersect_with(self.sets.block(term, &mut self.scratch));
+            passing.intersect_with(block);
             passing_later.push(passing);
         }
-        let mut passing_kept = self.outside.clone();
+        let mut passing_kept = self.sets.no_cases();
+        passing_kept.insert_range(..);
         let mut kept = Vec::new();
-        for (term, (later, passing)) in terms.into_iter().zip(passing_later.iter().enumerate().rev()) {
+        for ((&term, block), (later, passing)) in terms.iter().zip(&blocks).zip(passing_later.iter().enumerate().rev())
+        {
             if (later == 0 && kept.is_empty()) || !passing_kept.is_disjoint(passing) {
-                passing_kept.intersect_with(self.sets.block(term, &mut self.scratch));
+                passing_kept.intersect_with(block);
                 kept.push(term);
             }
         }
-        kept
+        Found { terms: kept, cases: passing_kept.ones().map(|case| case as u32).collect() }
     }
+}
 
-    /// Visits the rules once, and drops each whose cases the others cover.
-    fn without_spare_rules(&mut self, mut rules: Vec<Vec<Term>>) -> Vec<Vec<Term>> {
-        let mut covers = vec![0_u32; self.sets.cases.count()];
-        rules.iter().for_each(|terms| self.block(terms).ones().for_each(|case| covers[case] += 1));
-        rules.retain(|terms| {
-            let block = self.block(terms);
-            let is_needed = block.ones().any(|case| covers[case] == 1);
-            if !is_needed {
-                block.ones().for_each(|case| covers[case] -= 1);
-            }
-            is_needed
-        });
-        rules
-    }
+/// Visits the rules once, and drops each whose cases the others cover.
+fn without_spare_rules(mut rules: Vec<Found>, cases: usize) -> Vec<Found> {
+    let mut covers = vec![0_u32; cases];
+    rules.iter().flat_map(|rule| &rule.cases).for_each(|&case| covers[case as usize] += 1);
+    rules.retain(|rule| {
+        let is_needed = rule.cases.iter().any(|&case| covers[case as usize] == 1);
+        if !is_needed {
+            rule.cases.iter().for_each(|&case| covers[case as usize] -= 1);
+        }
+        is_needed
+    });
+    rules
 }
 
 /// The terms of a growing rule, each with its step. A bound replaces the looser one on its side,

@@ -55,6 +55,17 @@ impl<'a> Goal<'a> {
         self.open.len()
     }
 
+    /// The open cases with the lower and with the higher values of an attribute.
+    pub fn halves(&self, attribute: usize) -> [FixedBitSet; 2] {
+        let mut cases: Vec<usize> = self.open.iter().map(|&member| self.cases[member as usize] as usize).collect();
+        cases.sort_by_key(|&case| self.sets.attributes[attribute].slots[case]);
+        <[&[usize]; 2]>::from(cases.split_at(cases.len() / 2)).map(|half| {
+            let mut set = self.sets.no_cases();
+            set.extend(half.iter().copied());
+            set
+        })
+    }
+
     /// Takes out the cases that are covered or given up.
     pub fn close(&mut self, done: &FixedBitSet) {
         let mut stays = vec![false; self.cases.len()];

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::rough::Term;
 use crate::{Approximation, Certainty, Condition, RoughSets, RowSet, Rule, Test};
-use cover::Covering;
+use cover::{Covering, Found};
 
 /// The rules of all classes, and the rows that they leave out.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,19 +50,13 @@ impl RoughSets<'_> {
 
     /// The rules of a class, and the cases that they cover.
     fn rules_for(&self, class: usize, approximation: &FixedBitSet, stage: &Stage) -> Result<(Vec<Rule>, FixedBitSet)> {
-        let mut covering = Covering::new(self, approximation);
         let (mut rules, mut covered) = (Vec::new(), self.no_cases());
-        for terms in covering.rules(stage)? {
-            let block = covering.block(&terms);
-            let strength = block.ones().filter(|&case| self.cases.classes()[case] as usize == class).count() as u32;
+        for Found { terms, cases } in Covering::new(self, approximation).rules(stage)? {
+            let strength =
+                cases.iter().filter(|&&case| self.cases.classes()[case as usize] as usize == class).count() as u32;
             if strength > 0 {
-                covered.union_with(&block);
-                rules.push(Rule {
-                    conditions: self.merged(&terms),
-                    class,
-                    strength,
-                    coverage: block.count_ones(..) as u32,
-                });
+                covered.extend(cases.iter().map(|&case| case as usize));
+                rules.push(Rule { conditions: self.merged(&terms), class, strength, coverage: cases.len() as u32 });
             }
         }
         Ok((rules, covered))

@@ -1,7 +1,8 @@
 //! The rules of the worked examples.
 
 use missing_core::Run;
-use missing_parallel_rules::{Approximation, Cases, Certainty, Induced, RoughSets};
+use missing_parallel_rules::{Answer, Approximation, Basis, Cases, Certainty, Induced, Learner, RoughSets};
+use rand::RngExt;
 
 use crate::tables::*;
 
@@ -105,6 +106,25 @@ fn a_row_that_no_conditions_can_single_out_is_skipped_and_reported() {
     assert_eq!(certain(&table), "A<1.5 -> p (1,2,2); A>=2.5 -> p (1,2,2)");
     assert_eq!(digits(&induce(&table, Certainty::CERTAIN).skipped), "4");
     assert_eq!(digits(&induce(&cases("A class; x p; y q; ? q"), Certainty::POSSIBLE).uncovered), "3");
+}
+
+/// Rules this weak make a class of over 4,096 rows be covered in halves.
+#[test]
+fn a_large_noisy_table_is_still_covered_by_certain_rules() {
+    let stream = &mut Run::default().stream("test", 0);
+    let mut row = |row: usize| {
+        let [a, b] = [(); 2].map(|()| stream.random_range(0..100_000));
+        format!("{a} {b} {}", if row % 8 == 0 { "q" } else { "p" })
+    };
+    let cases = cases(&format!("A B class; {}", Vec::from_iter((0..5_500).map(&mut row)).join("; ")));
+    let induced = induce(&cases, Certainty::CERTAIN);
+    assert!(induced.uncovered.rows().is_empty() && induced.rules.iter().all(|rule| rule.strength == rule.coverage));
+
+    let classifier = Learner::default().train(&cases, &Run::default()).unwrap().classifier;
+    let answers = classifier.classify(cases.table(), &Run::default()).unwrap();
+    let is_right =
+        |(answer, &class): (&Answer, &u32)| answer.class == class as usize && answer.basis == Basis::Complete;
+    assert!(answers.iter().zip(cases.classes()).all(is_right));
 }
 
 #[test]
