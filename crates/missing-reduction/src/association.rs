@@ -3,7 +3,7 @@
 use missing_core::Column;
 use missing_numeric::statistics::correlation;
 
-use crate::spread::gather;
+use crate::rows::gather;
 
 /// The association of a column with the quantities `target`, which are those of `rows`.
 pub(crate) fn association(column: &Column, rows: &[usize], target: &[f64]) -> f64 {

@@ -29,6 +29,7 @@ mod impute;
 mod laws;
 mod notation;
 mod regression;
+mod rows;
 mod search;
 mod settings;
 mod spread;

@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::formula::{Formula, sorted_set};
+use crate::rows::{gather, known_rows};
 use crate::search::{Found, Limits, Refit, SEARCH_ROWS, Search, Task};
-use crate::spread::{gather, known_rows, last_digit, median, noise_floor};
+use crate::spread::{last_digit, median, noise_floor};
 
 const FOLDS: usize = 5;
 /// Each fold costs a search, so a wide table gets fewer, given this many rows.

@@ -4,7 +4,7 @@ use missing_core::{ColumnSpec, Table};
 use serde::{Deserialize, Serialize};
 
 use crate::notation::{fraction_text, name_text, power_text};
-use crate::spread::gather;
+use crate::rows::gather;
 
 /// `exp` is taken of arguments up to this size.
 pub(crate) const EXP_LIMIT: f64 = 20.0;

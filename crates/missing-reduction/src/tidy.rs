@@ -4,7 +4,8 @@ use missing_core::Table;
 
 use crate::formula::Formula;
 use crate::regression::{Line, Regression};
-use crate::spread::{gather, noise_floor, spread, thinned, within};
+use crate::rows::{gather, thinned, within};
+use crate::spread::{noise_floor, spread};
 
 const MOST_ROWS: usize = 2000;
 const MOST_DIGITS: usize = 15;

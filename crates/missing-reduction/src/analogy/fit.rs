@@ -12,7 +12,7 @@ use super::estimate::{Estimate, Estimates};
 use super::link::Link;
 use super::{Analogy, AnalogyModel, Basis, Partner, Slot, Target, support_class};
 use crate::association::association;
-use crate::spread::{gather, known_rows, thinned};
+use crate::rows::{gather, known_rows, thinned};
 
 /// The columns most associated with a target that it keeps.
 const PARTNERS: usize = 30;

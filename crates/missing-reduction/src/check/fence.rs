@@ -1,6 +1,7 @@
 //! How large an error may be before its cell is suspect.
 
-use crate::spread::{about_median, gather, median, size_quantile};
+use crate::rows::gather;
+use crate::spread::{about_median, median, size_quantile};
 
 /// The share of sound cells that should pass a fence.
 pub const FALSE_ALARM_RATE: f64 = 0.001;

@@ -10,9 +10,10 @@ use super::blame::{Doubt, RowView, settle};
 use super::fence::{Fence, usual_range};
 use super::joint::{Expectation, Joint};
 use super::judge::{FormulaWitness, Judge};
+use crate::rows::gather;
 use crate::search::{Limits, Search, Task};
 use crate::settings::Settings;
-use crate::spread::{gather, median, size_quantile};
+use crate::spread::{median, size_quantile};
 use crate::tidy::tidy_formula;
 
 /// Witnesses are fitted on this many rows at most.

@@ -16,8 +16,9 @@ use rayon::prelude::*;
 
 use crate::formula::sorted_set;
 use crate::regression::Vectors;
+use crate::rows::gather;
 use crate::search::fit::{Chosen, block_size};
-use crate::spread::{about_median, gather, noise_floor, spread};
+use crate::spread::{about_median, noise_floor, spread};
 use crate::term::{Factor, Shape, Term};
 use expression::Expression;
 use path::Candidate;

@@ -7,9 +7,10 @@ use super::expression::Expression;
 use super::path::{Candidate, Path};
 use crate::formula::sorted_set;
 use crate::regression::Line;
+use crate::rows::{gather, within};
 use crate::search::fit::{Fit, WORKING, values_of};
 use crate::search::whole_powers;
-use crate::spread::{about_median, gather, last_digit, within};
+use crate::spread::{about_median, last_digit};
 use crate::term::{Factor, Shape, Term};
 use crate::tidy::{roundings, tidy_line};
 

@@ -12,9 +12,10 @@ use missing_numeric::statistics::typical;
 use serde::{Deserialize, Serialize};
 
 use crate::formula::{Formula, sorted_set};
+use crate::rows::{gather, thinned};
 use crate::search::{Limits, Task};
 use crate::settings::Goal;
-use crate::spread::{gather, range, thinned};
+use crate::spread::range;
 use crate::study::{Design, Study, Trial, Verdict};
 use crate::tidy::tidy_formula;
 

@@ -3,7 +3,7 @@
 use missing_numeric::corridor::guaranteed_quality;
 use serde::Serialize;
 
-use crate::spread::thinned;
+use crate::rows::thinned;
 use crate::study::Trial;
 
 const MOST_POINTS: usize = 60;

@@ -6,8 +6,9 @@ use super::fit::Target;
 use super::vocabulary::Vocabulary;
 use crate::alpha::{alpha_step, most_inside};
 use crate::formula::Formula;
+use crate::rows::within;
 use crate::settings::Goal;
-use crate::spread::{range, within};
+use crate::spread::range;
 use crate::term::Term;
 
 /// The corridors that are tried: each is this share of the one before.

@@ -7,7 +7,8 @@ use missing_numeric::least_squares::dot;
 
 use crate::formula::Formula;
 use crate::regression::{Line, Regression};
-use crate::spread::{noise_floor, spread, within};
+use crate::rows::within;
+use crate::spread::{noise_floor, spread};
 use crate::term::Term;
 
 /// The working corridor, in spreads.

@@ -15,8 +15,9 @@ pub use classic::admissible_dimension;
 pub(crate) use plainer::whole_powers;
 
 use crate::formula::Formula;
+use crate::rows::gather;
 use crate::settings::Goal;
-use crate::spread::{gather, median};
+use crate::spread::median;
 use fit::{Chosen, Fit, Target};
 use refitting::Procedure;
 use vocabulary::{Breadth, Lexicon};

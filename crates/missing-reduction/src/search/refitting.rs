@@ -10,7 +10,8 @@ use super::vocabulary::Vocabulary;
 use crate::alpha::alpha_step;
 use crate::formula::Formula;
 use crate::regression::Regression;
-use crate::spread::{about_median, gather, spread, within};
+use crate::rows::{gather, within};
+use crate::spread::{about_median, spread};
 use crate::term::Term;
 
 const MOST_TERMS: usize = 12;

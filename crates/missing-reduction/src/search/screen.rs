@@ -10,7 +10,7 @@ use missing_numeric::least_squares::dot;
 use super::fit::{Chosen, Fit};
 use super::vocabulary::{Vocabulary, Word};
 use crate::regression::Vectors;
-use crate::spread::{gather, thinned, within};
+use crate::rows::{gather, thinned, within};
 use crate::term::{Factor, Shape, Term};
 
 const SCREEN_ROWS: usize = 384;

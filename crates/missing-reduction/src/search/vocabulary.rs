@@ -6,7 +6,8 @@ use missing_core::{Column, Table};
 
 use super::fit::Chosen;
 use crate::association::squared_correlation;
-use crate::spread::{about_median, gather, median, spread};
+use crate::rows::gather;
+use crate::spread::{about_median, median, spread};
 use crate::term::{EXP_LIMIT, Factor, Shape, Term};
 
 /// A label must be seen this often to be a term.
