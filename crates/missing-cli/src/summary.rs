@@ -2,8 +2,7 @@
 
 use std::cmp::Reverse;
 
-use missing_core::Kind;
-use missing_core::text::{brief, counted, percent, thousands};
+use missing_core::text::{counted, thousands};
 use missing_pipeline::{ColumnReport, FillReport, Verdict};
 
 use crate::text::{Grid, name_text, notes_text};
@@ -88,28 +87,13 @@ fn grid(columns: &[&ColumnReport], scored: bool) -> Grid {
     if scored {
         grid = grid.right("error").right("mean or mode").left("verdict");
     }
-    for ColumnReport { summary, verdict } in columns {
+    for column in columns {
+        let summary = &column.summary;
         let mut cells = vec![name_text(&summary.name), thousands(summary.gaps), thousands(summary.filled)];
         cells.extend(dont_care.then(|| thousands(summary.dont_care)));
         cells.push(summary.method.clone().unwrap_or_else(|| "-".into()));
-        if let Some((held_out, verdict)) = summary.held_out.zip(*verdict) {
-            cells.extend([held_out.error, held_out.baseline].map(|error| error_text(summary.kind, error)));
-            cells.push(verdict.text().into());
-        }
+        cells.extend(column.score_texts().into_iter().flatten());
         grid.row(cells);
     }
     grid
-}
-
-fn error_text(kind: Kind, error: f64) -> String {
-    match kind {
-        Kind::Boolean | Kind::Categorical => percent(error),
-        Kind::Date => format!("{} d", brief(error, 3)),
-        Kind::DateTime | Kind::Time | Kind::Duration => {
-            let units = [(86_400.0, "d"), (3600.0, "h"), (60.0, "min")];
-            let (seconds, unit) = units.into_iter().find(|unit| error >= unit.0).unwrap_or((1.0, "s"));
-            format!("{} {unit}", brief(error / seconds, 3))
-        }
-        Kind::Number | Kind::Integer | Kind::Other => brief(error, 3),
-    }
 }

@@ -1,6 +1,7 @@
 //! The report of a filling, with a plain verdict on each column.
 
-use missing_core::{ColumnSummary, HeldOut, Note, Role, Summary};
+use missing_core::text::{brief, percent};
+use missing_core::{ColumnSummary, HeldOut, Kind, Note, Role, Summary};
 use serde::{Serialize, Serializer};
 
 /// Fewer scored cells than this say nothing of a method.
@@ -69,6 +70,27 @@ pub struct ColumnReport {
     pub summary: ColumnSummary,
     /// The verdict on that error, if the method has one.
     pub verdict: Option<Verdict>,
+}
+
+impl ColumnReport {
+    /// The method's error, that of the mean or mode, and the verdict, for people to read.
+    pub fn score_texts(&self) -> Option<[String; 3]> {
+        let (held_out, kind) = (self.summary.held_out?, self.summary.kind);
+        Some([error_text(kind, held_out.error), error_text(kind, held_out.baseline), self.verdict?.text().into()])
+    }
+}
+
+fn error_text(kind: Kind, error: f64) -> String {
+    match kind {
+        Kind::Boolean | Kind::Categorical => percent(error),
+        Kind::Date => format!("{} d", brief(error, 3)),
+        Kind::DateTime | Kind::Time | Kind::Duration => {
+            let units = [(86_400.0, "d"), (3600.0, "h"), (60.0, "min")];
+            let (seconds, unit) = units.into_iter().find(|unit| error >= unit.0).unwrap_or((1.0, "s"));
+            format!("{} {unit}", brief(error / seconds, 3))
+        }
+        Kind::Number | Kind::Integer | Kind::Other => brief(error, 3),
+    }
 }
 
 /// What `impute` and `apply` report.

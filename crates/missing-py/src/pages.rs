@@ -1,7 +1,7 @@
 //! Pages for the reports that the command line gives only as text.
 
-use missing_core::text::{brief, counted, percent, thousands};
-use missing_pipeline::{ColumnReport, FillReport, LearnReport};
+use missing_core::text::{counted, percent, thousands};
+use missing_pipeline::{FillReport, LearnReport};
 use missing_report::{Grid, Page, Section};
 
 const MOST_LISTED: usize = 500;
@@ -10,13 +10,11 @@ const MOST_LISTED: usize = 500;
 pub fn fill_page(report: &FillReport) -> Page {
     let mut grid = Grid::new(["column", ">gaps", ">filled", "method", ">error", ">mean or mode", "verdict"]);
     let gapped = report.columns.iter().filter(|column| column.summary.gaps > 0);
-    for ColumnReport { summary, verdict } in gapped.take(MOST_LISTED) {
-        let figure = |error: f64| if summary.kind.is_label() { percent(error) } else { brief(error, 3) };
-        let scored = summary.held_out.zip(*verdict);
-        let scores = scored.map(|(held, verdict)| [figure(held.error), figure(held.baseline), verdict.text().into()]);
+    for column in gapped.take(MOST_LISTED) {
+        let summary = &column.summary;
         let counts = [summary.name.clone(), thousands(summary.gaps), thousands(summary.filled)];
         let method = summary.method.clone().unwrap_or_default();
-        grid.row(counts.into_iter().chain([method]).chain(scores.unwrap_or_default()));
+        grid.row(counts.into_iter().chain([method]).chain(column.score_texts().unwrap_or_default()));
     }
     let hint = "The error is that of fills on known cells which the method did not see: their root mean square, \
                 or the share of wrong labels.";
