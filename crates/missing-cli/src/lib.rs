@@ -8,6 +8,7 @@ mod context;
 mod copies;
 mod files;
 mod filling;
+mod fixing;
 mod formula_args;
 mod learn_text;
 mod memory;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use missing_core::text::{brief, counted};
+use missing_core::text::{brief, counted, thousands};
 use missing_core::{Note, NoteKind};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
@@ -110,6 +110,11 @@ pub fn parse_size(written: &str) -> Result<u64, &'static str> {
         Some((number.trim().parse::<f64>().ok()? * size) as u64).filter(|&bytes| bytes > 0)
     };
     SIZE_UNITS.into_iter().find_map(in_unit).ok_or("give a size with its unit, such as 500MB or 8GB")
+}
+
+/// The line that ends a list of which only `shown` items fit, or nothing.
+pub fn more(count: usize, shown: usize) -> String {
+    if count > shown { format!("and {} more; --json lists all\n", thousands(count - shown)) } else { String::new() }
 }
 
 /// The notes as a list after an empty line, or nothing. Gaps that are left come first, and what

@@ -15,8 +15,8 @@ use crate::filling::FillOutput;
 /// Fill or classify new rows with a saved model, in batches
 ///
 /// Examples:
-///   missing impute january.csv -o filled.csv --save shop.model
-///   missing apply shop.model february.csv -o filled.csv
+///   missing impute penguins.csv -o filled.csv --save penguins.model
+///   missing apply penguins.model new-rows.csv -o new-filled.csv
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Args {

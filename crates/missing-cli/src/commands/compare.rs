@@ -20,8 +20,8 @@ const MOST_EFFECTS: usize = 3;
 /// Find which method suits a table, and what each does to spreads, correlations and a later model
 ///
 /// Examples:
-///   missing compare penguins.csv
-///   missing compare credit.csv --target Status --methods knn,auto --html methods.html
+///   missing compare airquality.csv
+///   missing compare penguins.csv --target species --methods median,knn --html methods.html
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Args {

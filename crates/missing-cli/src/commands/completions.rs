@@ -10,8 +10,12 @@ use crate::{Cli, Status};
 
 /// Print a script that completes commands and options in your shell
 ///
-/// Example:
+/// Examples:
 ///   missing completions bash > ~/.local/share/bash-completion/completions/missing
+///   missing completions zsh > ~/.zfunc/_missing
+///   missing completions fish > ~/.config/fish/completions/missing.fish
+///
+/// Make the folder first, and start a new shell afterwards. For zsh it must be in `fpath`.
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Args {

@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::formula_args::FormulaArgs;
 use crate::reports::{wrapped, write_page};
 use crate::shared::Names;
-use crate::text::{name_text, notes_text, printable};
+use crate::text::{more, name_text, notes_text, printable};
 
 const MOST_LISTED: usize = 40;
 
@@ -22,7 +22,7 @@ const MOST_LISTED: usize = 40;
 ///
 /// Examples:
 ///   missing laws diabetes.csv
-///   missing laws sales.csv --columns total --corridor total=0.01 --html laws.html
+///   missing laws diabetes.csv --columns s4 --corridor s4=0.5 --html laws.html
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Args {
@@ -55,10 +55,7 @@ fn text(laws: &Laws) -> String {
         count => format!("{} in {rows}, the tightest first:\n", counted(count, "formula")),
     }];
     parts.extend(laws.laws.iter().take(MOST_LISTED).map(law_text));
-    parts.extend(
-        (laws.laws.len() > MOST_LISTED)
-            .then(|| format!("and {} more; --json lists all\n", laws.laws.len() - MOST_LISTED)),
-    );
+    parts.extend(Some(more(laws.laws.len(), MOST_LISTED)).filter(|line| !line.is_empty()));
     parts.extend((!laws.refused.is_empty()).then(|| refusals_text(&laws.refused)));
     parts.push(wrapped("", &laws.promise()));
     parts.join("\n") + &notes_text(&laws.notes)
@@ -81,9 +78,7 @@ fn refusals_text(refused: &[Regularity]) -> String {
             text += &format!("    best so far: {}\n", printable(&law.equation()));
         }
     }
-    if others.len() > MOST_LISTED {
-        text += &format!("  and {} more; --json lists all\n", others.len() - MOST_LISTED);
-    }
+    text += &more(others.len(), MOST_LISTED);
     if !plain.is_empty() {
         let names: Vec<String> = plain.iter().map(|law| name_text(&law.column)).collect();
         text += &format!("  {}: no regularity\n", listed(&names, 12));

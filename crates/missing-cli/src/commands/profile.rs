@@ -13,7 +13,7 @@ use crate::Status;
 use crate::context::Context;
 use crate::reports::{grid_text, wrapped, write_page};
 use crate::shared::Names;
-use crate::text::notes_text;
+use crate::text::{more, notes_text};
 
 const MOST_COLUMNS: usize = 40;
 const MOST_PATTERNS: usize = 6;
@@ -24,7 +24,7 @@ const MOST_CODES: usize = 20;
 ///
 /// Examples:
 ///   missing profile penguins.csv
-///   missing profile credit.csv --target Status --html gaps.html
+///   missing profile penguins.csv --target species --html gaps.html
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Args {
@@ -178,8 +178,4 @@ fn contrasts(profile: &Profile) -> String {
         more(contrasts.len(), MOST_CONTRASTS),
         in_target.unwrap_or_default()
     )
-}
-
-fn more(count: usize, shown: usize) -> String {
-    if count > shown { format!("and {} more; --json lists all\n", count - shown) } else { String::new() }
 }
