@@ -177,3 +177,9 @@ def test_a_bad_table_or_model_is_named(penguins, tmp_path):
     with pytest.raises(MissingError, match="cut short"):
         missing.Imputer.load(tmp_path / "cut.model")
     assert pickle.loads(pickle.dumps(MissingError("from a worker"))).args == ("from a worker",)
+
+
+@pytest.mark.parametrize(("keyword", "ours"), [("indicator", "add_indicator"), ("no_round", "round=False")])
+def test_a_keyword_of_the_command_line_is_answered_with_ours(keyword, ours):
+    with pytest.raises(missing.MissingError, match=ours):
+        missing.impute(np.array([1.0, np.nan]), "mean", **{keyword: True})

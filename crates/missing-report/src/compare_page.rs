@@ -14,9 +14,13 @@ const MOST_LISTED: usize = 200;
 pub fn compare_page(comparison: &Comparison, source: &str) -> Page {
     let best = comparison.best().unwrap_or(&comparison.ranking[0]);
     let (rows, repeats) = (counted(comparison.rows_used, "row"), counted(comparison.repeats, "repeat"));
+    let (winner, claim) = match best.relative.verdict {
+        Standing::Better => (best.method.as_str(), "is the best method"),
+        _ => ("no method", "clearly beats the mean or mode"),
+    };
     Page::new(format!("Filling methods on {source}"))
         .subtitle(format!("Known cells were hidden in patterns like the table's own: {rows}, {repeats}"))
-        .fact(if best.relative.verdict == Standing::Better { &best.method } else { "none" }, "is the best method")
+        .fact(winner, claim)
         .fact(format!("{:.2}", best.relative.relative_error), "times the error of the mean or mode")
         .fact(thousands(comparison.cells), "hidden cells were scored")
         .section(Section::new("What to do").list(comparison.advice.iter().cloned()))

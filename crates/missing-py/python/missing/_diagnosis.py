@@ -139,8 +139,10 @@ def laws(
         The largest error to accept in a column.
     quality, reliability : float
         The least share of values within the corridor, and the certainty of that promise.
-    classic, split : bool
-        As `--classic` and `--split` of `missing laws`.
+    classic : bool
+        The original alpha-procedure: gap-free predictors, no refitting, and a bound on the terms.
+    split : bool
+        Keep a third of the rows out of each formula, so that its corridor is guaranteed.
     **reading
         As for `profile`.
 

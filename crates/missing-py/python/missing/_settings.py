@@ -33,6 +33,8 @@ class Reading(TypedDict, total=False):
     seed: int
 
 
+#: Options of the command line that would otherwise be refused as options of the method.
+_SPELLED_OTHERWISE = {"indicator": "add_indicator=True", "no_round": "round=False", "copies": "missing.copies"}
 _TOKEN_STATES = {"na": "lost", "dont_care": "dont_care", "concept": "concept"}
 
 
@@ -65,6 +67,9 @@ def roles_of(table: Table, columns: Columns = None, within_class: Column = None,
 def filling_settings(table: Table, method: str, keywords: Mapping[str, Any], **others: Any) -> str:
     """The settings of a filling. Each keyword that is not known here is an option of the method."""
     options = dict(keywords)
+    for keyword, ours in _SPELLED_OTHERWISE.items():
+        if keyword in options:
+            raise MissingError(f"there is no keyword {keyword!r}; use {ours}")
     reading = {key: options.pop(key) for key in Reading.__annotations__ if key in options}
     roles = roles_of(
         table, **{key: options.pop(key, None) for key in ("columns", "within_class", "by", "order", "target")}
