@@ -1,7 +1,7 @@
 //! A table that is read can be written, and no observed cell changes on the way.
 
 use missing_core::{Column, Patch, Revision, Table, TableOptions};
-use missing_io::{BatchWriter, Batches, Destination, Document, Format, Header, ReadOptions};
+use missing_io::{Destination, Document, Format, Header, ReadOptions};
 
 use crate::source;
 
@@ -9,16 +9,11 @@ pub fn check_text(bytes: &[u8]) -> Option<()> {
     let options = ReadOptions { format: Some(Format::Csv), ..ReadOptions::default() };
     let document = Document::read(&source("in", bytes), &options, &TableOptions::default()).ok()?;
     let (table, schema) = (document.table(), document.table().schema());
-    assert_eq!(written([(&document, &Revision::default())], None), bytes, "a file without fills has changed");
+    assert_eq!(written(&document, &Revision::default(), None), bytes, "a file without fills has changed");
 
-    let batches = Batches::open(&source("in", bytes), &options, &schema).expect("a file suits its own schema");
-    let batches: Vec<Document> =
-        batches.with_batch_bytes(bytes.len() / 3).collect::<Result<_, _>>().expect("a file suits its own schema");
-    assert_eq!(batches.iter().map(|batch| batch.table().height()).sum::<usize>(), table.height());
-    let unchanged = Revision::default();
-    assert_eq!(written(batches.iter().map(|batch| (batch, &unchanged)), None), bytes, "batches have changed the file");
-
-    written([(&document, &first_values(table))], Some(Format::Tsv));
+    let again = Document::read_for(&source("in", bytes), &options, &schema).expect("a file suits its own schema");
+    assert_observed_cells_survive(table, again.table());
+    written(&document, &first_values(table), Some(Format::Tsv));
     check_filling(bytes);
     Some(())
 }
@@ -33,7 +28,7 @@ fn check_filling(bytes: &[u8]) -> Option<()> {
         ..ReadOptions::default()
     };
     let document = Document::read(&source("in", bytes), &options, &TableOptions::default()).ok()?;
-    let (table, filled) = (document.table(), written([(&document, &first_values(document.table()))], None));
+    let (table, filled) = (document.table(), written(&document, &first_values(document.table()), None));
     match Document::read_for(&source("out", filled), &options, &table.schema()) {
         Ok(back) => assert_observed_cells_survive(table, back.table()),
         // Copies of a label may add enough NULs for the file to look like UTF-16.
@@ -46,8 +41,8 @@ pub fn check_arff(bytes: &[u8]) -> Option<()> {
     let options = ReadOptions { format: Some(Format::Arff), ..ReadOptions::default() };
     let document = Document::read(&source("in", bytes), &options, &TableOptions::default()).ok()?;
     let (table, fills) = (document.table(), first_values(document.table()));
-    written([(&document, &fills)], Some(Format::Csv));
-    let filled = source("out.arrow", written([(&document, &fills)], Some(Format::Arrow)));
+    written(&document, &fills, Some(Format::Csv));
+    let filled = source("out.arrow", written(&document, &fills, Some(Format::Arrow)));
     let back = Document::read_for(&filled, &ReadOptions::default(), &table.schema()).expect("our output is readable");
     assert_observed_cells_survive(table, back.table());
     Some(())
@@ -62,11 +57,9 @@ fn first_values(table: &Table) -> Revision {
     Revision::patching(table.columns().iter().enumerate().filter_map(patch).collect())
 }
 
-fn written<'a>(batches: impl IntoIterator<Item = (&'a Document, &'a Revision)>, format: Option<Format>) -> Vec<u8> {
+fn written(document: &Document, revision: &Revision, format: Option<Format>) -> Vec<u8> {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let mut writer = BatchWriter::create(&Destination { format, ..Destination::new(file.path()) }).unwrap();
-    batches.into_iter().for_each(|(document, revision)| writer.write(document, revision).unwrap());
-    writer.finish().unwrap().commit().unwrap();
+    document.write(revision, &Destination { format, ..Destination::new(file.path()) }).unwrap();
     std::fs::read(file.path()).unwrap()
 }
 

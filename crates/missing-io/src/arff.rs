@@ -139,6 +139,9 @@ fn cells(mut line: &str, width: usize) -> Parsed<Vec<Option<Word>>> {
                 *cell = Some(word);
             }
             count += 1;
+            if count > limits::MOST_COLUMNS {
+                return Err(format!("the row has more than {} values, which is the limit", limits::MOST_COLUMNS));
+            }
         }
         let problem = || {
             format!(

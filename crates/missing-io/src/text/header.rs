@@ -47,8 +47,9 @@ pub fn default_name(column: usize) -> String {
 
 /// Judges the first lines, of which one at least is not blank.
 pub fn find(lines: &[Line], reading: &Reading, schema: Option<&Schema>) -> Top {
-    let named = schema.and_then(|schema| line_with_names(lines, schema));
-    let first = named.unwrap_or_else(|| first_of_table(lines));
+    let likely = first_of_table(lines);
+    let named = schema.and_then(|schema| line_with_names(lines, likely, schema));
+    let first = named.unwrap_or(likely);
     let had_no_header = |schema: &Schema| {
         let mut needed = schema.columns.iter().enumerate().filter(|(_, spec)| spec.role.is_needed()).peekable();
         needed.peek().is_some() && needed.all(|(column, spec)| spec.name == default_name(column))
@@ -58,9 +59,11 @@ pub fn find(lines: &[Line], reading: &Reading, schema: Option<&Schema>) -> Top {
     Top { first, has_header, has_units: has_header && starts_with_units(below, reading) }
 }
 
-fn line_with_names(lines: &[Line], schema: &Schema) -> Option<usize> {
+/// The likely line comes first, since a title above it may hold the names too.
+fn line_with_names(lines: &[Line], likely: usize, schema: &Schema) -> Option<usize> {
     let needed: Vec<String> = schema.needed().map(|spec| spec.name.trim().to_lowercase()).collect();
-    lines.iter().take(MOST_TITLE_LINES).position(|line| {
+    [likely].into_iter().chain(0..lines.len().min(MOST_TITLE_LINES)).find(|&at| {
+        let line = &lines[at];
         let names: HashSet<String> = line.cells.iter().map(|cell| cell.to_lowercase()).collect();
         !line.is_blank() && !needed.is_empty() && needed.iter().all(|name| names.contains(name))
     })

@@ -118,3 +118,13 @@ fn an_empty_name_over_values_is_a_column() {
     );
     assert_eq!(csv(format!("a,b,\n{}1,2,late\n", "1,2,\n".repeat(1000))).table().columns().len(), 3);
 }
+
+#[test]
+fn a_model_finds_the_header_that_fitting_found_below_a_title_with_the_same_words() {
+    for text in ["Price\n\nprice\n1.5\n2.5\n", "Exported:,x,y\n\nx,y\n1,2\n3,4\n5,6\n"] {
+        let fitted = csv(text);
+        let schema = fitted.table().schema();
+        let applied = missing_io::Document::read_for(&source("in.csv", text), &ReadOptions::default(), &schema);
+        assert_eq!(content(applied.unwrap().table()), content(fitted.table()), "{text}");
+    }
+}

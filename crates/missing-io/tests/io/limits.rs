@@ -43,7 +43,7 @@ fn wide_and_long_rows_of_text() {
     assert_mentions(&refusal("in.csv", format!("a,b\n1,2\n{separators}x\n3,4\n")), &["line 3", "300001 fields"]);
     assert_mentions(&refusal("in.csv", format!("a,b\n1,2\n3,4\n{separators}x\n")), &["line 4", "300001 fields"]);
     let arff = format!("@relation r\n@attribute x numeric\n@data\n{separators}x\n");
-    assert_mentions(&refusal("in.arff", arff), &["line 4", "300001 values"]);
+    assert_mentions(&refusal("in.arff", arff), &["line 4", "more than 100000 values"]);
 }
 
 #[test]
