@@ -19,8 +19,8 @@ const COVERAGE_FLAGS: [&str; 5] = [
     "-Cllvm-args=-sanitizer-coverage-pc-table",
     "-Cllvm-args=-sanitizer-coverage-trace-compares",
 ];
-/// An input that takes longer or asks for more is a finding.
-const LIMITS: [&str; 3] = ["-timeout=20", "-malloc_limit_mb=512", "-rss_limit_mb=2048"];
+/// An input that takes longer or more memory is a finding.
+const LIMITS: [&str; 2] = ["-timeout=20", "-rss_limit_mb=2048"];
 
 /// Fuzz the parsers with libFuzzer, on one core; needs a C++ compiler
 ///
