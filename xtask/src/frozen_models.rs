@@ -22,7 +22,9 @@ pub struct Args {}
 
 pub fn run(_: Args) -> Result<()> {
     let binary = debug_binary()?;
-    let freeze = |name: &str, call: String| freeze(&binary, &root().join(FOLDER), name, &call);
+    // No column of the other table decides another, so its models have no lookups.
+    freeze(&binary, "impute-orders", "impute orders.csv -o -", "orders.csv")?;
+    let freeze = |name: &str, call: String| freeze(&binary, name, &call, "new-rows.csv");
     for method in methods_of(&binary, "impute")? {
         let value = if method == "constant" { "--value unknown --columns sex" } else { "" };
         freeze(&format!("impute-{method}"), format!("{IMPUTE} --method {method} {value}"))?;
@@ -34,7 +36,8 @@ pub fn run(_: Args) -> Result<()> {
     Ok(())
 }
 
-fn freeze(binary: &Path, folder: &Path, name: &str, call: &str) -> Result<()> {
+fn freeze(binary: &Path, name: &str, call: &str, rows: &str) -> Result<()> {
+    let folder = &root().join(FOLDER);
     let (model, answers) = (format!("v1/{name}.model"), format!("v1/{name}.csv"));
     let missing = || {
         let mut missing = Command::new(binary);
@@ -47,7 +50,7 @@ fn freeze(binary: &Path, folder: &Path, name: &str, call: &str) -> Result<()> {
         println!("saved {FOLDER}/{model}");
     }
     if !folder.join(&answers).exists() {
-        succeed(missing().args(["apply", &model, "new-rows.csv", "-o", &answers]))?;
+        succeed(missing().args(["apply", &model, rows, "-o", &answers]))?;
     }
     Ok(())
 }

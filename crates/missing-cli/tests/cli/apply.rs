@@ -128,7 +128,8 @@ fn models_of_earlier_releases_open_and_give_the_same_answers() {
     let names = frozen.map(|entry| entry.unwrap().file_name());
     let names: Vec<String> = names.filter_map(|name| Some(name.to_str()?.strip_suffix(".model")?.to_owned())).collect();
     for name in &names {
-        let ran = dir.ok(&format!("apply fixtures/models/v1/{name}.model fixtures/models/new-rows.csv"));
+        let rows = if name == "impute-orders" { "orders" } else { "new-rows" };
+        let ran = dir.ok(&format!("apply fixtures/models/v1/{name}.model fixtures/models/{rows}.csv"));
         assert_eq!(ran.stdout, dir.read(&format!("fixtures/models/v1/{name}.csv")), "{name}");
     }
     let imputers = Method::NAMES.iter().map(|method| format!("impute-{method}"));

@@ -6,7 +6,8 @@
 //! 1. [`witnesses`] that serve all columns at once (Gaussian models, mixtures, nearest rows)
 //!    predict every cell without having seen it.
 //! 2. Each column blends them, adds trees, and blends again ([`stack`]).
-//! 3. The same held-out errors give its error figure and its corridors ([`target`]).
+//! 3. Rows that share a value and agree correct the blend ([`lookups`]).
+//! 4. The same held-out errors give its error figure and its corridors ([`target`]).
 //!
 //! The seed decides folds and trees, and rows are dealt by position, so another order of the rows
 //! or columns gives slightly different fills of the same quality.
@@ -15,11 +16,13 @@ mod blend;
 mod committee;
 mod effort;
 mod factors;
+mod keys;
 mod label;
 mod lanes;
 mod layout;
 mod level_effects;
 mod linear_view;
+mod lookups;
 mod mixture;
 mod mixture_fit;
 mod model;

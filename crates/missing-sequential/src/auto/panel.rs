@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::effort::Effort;
 use super::factors::Factors;
+use super::keys::Key;
 use super::sheet::Sheet;
 use super::stack::Question;
 use super::target::{Guess, Hearing, Target};
@@ -89,6 +90,7 @@ impl Panel {
         let plain = Encoding { codes: (0..sheet.width).map(code).collect() };
         let (witnesses, evidence) = Witnesses::fit(plain, &sheet, training.effort, run);
         request.stage.advance(variables.len() * sheet.rows())?;
+        let keys = if training.effort.is_some() { Key::all_of(&sheet) } else { Vec::new() };
         let fit_target = |&variable: &usize| {
             let (known, unknown): (Vec<usize>, Vec<usize>) =
                 (0..sheet.rows()).partition(|&row| !sheet.cell(row, variable).is_nan());
@@ -96,7 +98,7 @@ impl Panel {
                 Question { encoding: witnesses.plain(), sheet: &sheet, evidence: &evidence, variable, rows: &known };
             let hearing = Hearing { question, witnesses: &witnesses, table, table_rows, is_training: true };
             let (mut target, held_out) =
-                Target::fit(hearing, members.columns[variable], training.laws, training.effort, run);
+                Target::fit(hearing, members.columns[variable], training.laws, &keys, training.effort, run);
             let mut guesses = guess(&target, Hearing { question: Question { rows: &unknown, ..question }, ..hearing });
             target.allow_for_gaps(&held_out, &guesses);
             if request.with_known {

@@ -75,7 +75,7 @@ impl Cells<'_> {
 
 impl QuantityFinish {
     /// Calibrates on the held-out answer for known cells.
-    pub fn fit(cells: Cells<'_>, held_out: &Answer, laws: &[Law], promise: Promise) -> Self {
+    pub fn fit(cells: Cells<'_>, held_out: &Answer, is_looked_up: &[bool], laws: &[Law], promise: Promise) -> Self {
         let values: Vec<f64> = held_out.outputs.iter().map(|&output| cells.scale.restore(output.into())).collect();
         let mut tested: Vec<TestedLaw> = laws
             .iter()
@@ -97,8 +97,11 @@ impl QuantityFinish {
         let deviations: Vec<f64> = lawless.iter().map(|&at| f64::from(held_out.hints[0][at])).collect();
         let usual_deviation = quantile(&deviations, USUAL_SHARE).unwrap_or(0.0);
         let finish = Self { least_spread, constant_spread, slopes, usual_deviation, half_width: None, laws: tested };
+        // Cells that were looked up are mostly exact, and would leave all misses to the others.
+        let predicted: Vec<usize> = lawless.iter().copied().filter(|&at| !is_looked_up[at]).collect();
+        let judged = if predicted.len() < promise.errors_needed() { lawless } else { predicted };
         let scores =
-            lawless.iter().map(|&at| cells.reach(at, values[at]) / (finish.spread(held_out, at) * cells.scale.unit()));
+            judged.iter().map(|&at| cells.reach(at, values[at]) / (finish.spread(held_out, at) * cells.scale.unit()));
         Self { half_width: promise.half_width(scores), ..finish }
     }
 

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::blend::{self, Candidate};
 use super::effort::Effort;
+use super::keys::Key;
+use super::lookups::Lookups;
 use super::nearby::Nearby;
 use super::sheet::{Opinions, Sheet};
 use super::witnesses::{Evidence, Witnesses};
@@ -53,6 +55,8 @@ enum Learner {
     Forest(Forest),
     /// It learns what the first blend misses.
     ResidualForest(Forest),
+    /// It comes last and has no weight, since it corrects the finished blend.
+    Lookups(Lookups),
 }
 
 impl Question<'_> {
@@ -69,7 +73,7 @@ impl Question<'_> {
     }
 
     /// Each row's quantity in standard units, or its class.
-    fn cells(&self) -> Vec<f32> {
+    pub fn cells(&self) -> Vec<f32> {
         let cell = |&row: &usize| match (self.code(), self.sheet.cell(row, self.variable)) {
             (Code::Quantity(scale), cell) => scale.standardise(cell) as f32,
             (Code::Labels(classes), cell) => classes.class(cell).unwrap_or(0) as f32,
@@ -199,17 +203,32 @@ impl Stack {
         let (mut candidates, hints) = (question.opinions(), question.hints());
         let opinion = blend::mix(&candidates, &self.opinion_weights);
         candidates.extend(neighbours(question, &self.donors, &opinion));
-        if self.learners.iter().any(|learner| !matches!(learner, Learner::Dropped)) {
+        if self.learners.iter().any(|learner| matches!(learner, Learner::Forest(_) | Learner::ResidualForest(_))) {
             let first = blend::mix(&candidates, &self.first_weights);
             let matrix = features(question, &candidates, &first, &hints);
             let rows: Vec<u32> = (0..matrix.rows() as u32).collect();
             candidates.extend(self.learners.iter().map(|learner| match learner {
-                Learner::Dropped => Vec::new(),
+                Learner::Dropped | Learner::Lookups(_) => Vec::new(),
                 Learner::Forest(forest) => forest.predict(&matrix, &rows),
                 Learner::ResidualForest(forest) => corrected(&first, forest.predict(&matrix, &rows)),
             }));
         }
         Answer { outputs: blend::mix(&candidates, &self.weights), hints }
+    }
+
+    /// Adds the lookups that improve the held-out answer, and returns the cells that they all but gave.
+    pub fn fit_lookups(&mut self, question: Question<'_>, keys: &[Key], held_out: &mut Answer) -> Vec<bool> {
+        let Some((lookups, is_given)) = Lookups::fit(question, keys, held_out) else {
+            return vec![false; question.rows.len()];
+        };
+        self.learners.push(Learner::Lookups(lookups));
+        is_given
+    }
+
+    pub fn look_up(&self, question: Question<'_>, answer: &mut Answer) {
+        if let Some(Learner::Lookups(lookups)) = self.learners.last() {
+            lookups.apply(question, answer);
+        }
     }
 
     /// Whether a stack loaded from a file is whole, for this variable of these witnesses.
@@ -222,6 +241,7 @@ impl Stack {
         let width = encoding.width() - encoding.codes[variable].width() + extras + hints;
         let learner_fits = |learner: &Learner| match learner {
             Learner::Dropped => true,
+            Learner::Lookups(lookups) => lookups.are_sound(encoding.codes.len()),
             Learner::Forest(forest) | Learner::ResidualForest(forest) => forest.is_sound(width, outputs),
         };
         self.donors.len() == donors.unwrap_or(0)

@@ -7,6 +7,7 @@ use missing_numeric::{scores, statistics};
 use serde::{Deserialize, Serialize};
 
 use super::effort::Effort;
+use super::keys::Key;
 use super::label::LabelFinish;
 use super::level_effects::LevelEffects;
 use super::quantity::{Cells, QuantityFinish};
@@ -87,18 +88,26 @@ impl Target {
         known: Hearing<'_>,
         column: usize,
         laws: &[Law],
+        keys: &[Key],
         effort: Option<Effort>,
         run: &Run,
     ) -> (Self, Vec<Guess>) {
         let (question, witnesses, cells) = (known.question, known.witnesses, known.table.column(column));
         let donors = witnesses.donors_for(question.variable).unwrap_or(0);
-        let (stack, mut answer) = Stack::fit(question, donors, effort, &run.unit("column", column));
+        let (mut stack, mut answer) = Stack::fit(question, donors, effort, &run.unit("column", column));
         let effects = LevelEffects::fit_all(question, &mut answer.outputs);
+        let is_looked_up = stack.fit_lookups(question, keys, &mut answer);
         let rows = known.asked_rows();
         let finish = match question.code() {
             Code::Quantity(scale) => {
                 let cells = Cells { table: known.table, column, rows: &rows, scale };
-                Finish::Quantity(QuantityFinish::fit(cells, &answer, laws, Promise::OnAverage(run.confidence())))
+                Finish::Quantity(QuantityFinish::fit(
+                    cells,
+                    &answer,
+                    &is_looked_up,
+                    laws,
+                    Promise::OnAverage(run.confidence()),
+                ))
             }
             Code::Labels(classes) => Finish::Label(LabelFinish::fit(question, classes, witnesses.nearby.as_ref())),
         };
@@ -152,6 +161,7 @@ impl Target {
         }
         let mut answer = self.stack.predict(hearing.question);
         self.effects.iter().for_each(|effects| effects.add_to(hearing.question, &mut answer.outputs));
+        self.stack.look_up(hearing.question, &mut answer);
         self.finish(hearing, &answer)
     }
 

@@ -9,7 +9,7 @@ use missing_sequential::{Auto, Forest, Linear};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use crate::support::{impute, table};
+use crate::support::{apply, impute, table};
 
 fn normal(rows: usize, index: usize) -> Vec<f64> {
     let mut stream = Run::default().stream("normal", index);
@@ -67,6 +67,25 @@ fn corridors_hold_their_share_and_widen_without_the_best_predictor() {
         let width = corridors.iter().map(|corridor| corridor.0).sum::<f64>() / count;
         assert!((width / (2.0 * 1.645 * deviation) - 1.0).abs() < 0.12, "width {width}");
         assert!((corridors.iter().filter(|corridor| corridor.1).count() as f64 / count - 0.9).abs() < 0.06);
+    }
+}
+
+#[test]
+fn a_number_that_decides_another_is_looked_up_also_for_new_rows() {
+    // 150 products, whose numbers say nothing of their prices, each in 8 rows.
+    let products: Vec<f64> = (0..1200).map(|row| f64::from(row / 8)).collect();
+    let prices: Vec<f64> = normal(150, 0).iter().flat_map(|price| [(100.0 + 20.0 * price).round(); 8]).collect();
+    let sometimes = products.iter().enumerate().map(|(row, &product)| if row % 7 == 0 { f64::NAN } else { product });
+    let decoys = (1..5).map(|at| (format!("decoy{at}"), normal(1200, at)));
+    let columns = [("price".into(), hidden(&prices, 0)), ("product".into(), sometimes.collect())];
+    let table = example::numbers(columns.into_iter().chain(decoys)).unwrap();
+    let other_rows = table.take(&Vec::from_iter((0..1200).filter(|row| row % 10 != 0))).unwrap();
+    for filled in [impute(&Auto::default(), &table), apply(&Auto::default(), &other_rows, &table)] {
+        let (by_product, without): (Vec<&Fill>, Vec<&Fill>) =
+            filled.columns()[0].fills.iter().partition(|fill| fill.row % 7 != 0);
+        assert!(by_product.iter().all(|fill| fill.value == prices[fill.row]));
+        let holds = |fill: &&&Fill| matches!(fill.trust, Trust::Corridor { low, high } if (low..=high).contains(&prices[fill.row]));
+        assert!(without.iter().filter(holds).count() * 4 >= without.len() * 3);
     }
 }
 
