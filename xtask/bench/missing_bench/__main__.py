@@ -5,23 +5,25 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import accuracy, duels, page, sizes
+from . import accuracy, duels, interfaces, page, sizes, unseen
 from .bench import Bench
 
 SECTIONS = {
     "panel": ("Accuracy on the panel", accuracy.panel),
+    "unseen": ("Accuracy on other tables", unseen.unseen),
     "large": ("The large tables", accuracy.large),
+    "rates": ("Few gaps and many", accuracy.rates),
     "mean": ("Filling by the mean", duels.mean),
     "copies": ("Multiple imputation", duels.copies),
     "learn": ("Rules and trees", duels.learn),
     "scaling": ("Scaling", sizes.scaling),
-    "commands": ("Every command", sizes.commands),
+    "commands": ("Every command", interfaces.commands),
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="cargo xtask bench")
-    for path in ("suite", "binary", "page"):
+    for path in ("suite", "binary", "library_timer", "page"):
         parser.add_argument(path, type=Path)
     for names in ("sections", "peers"):
         parser.add_argument(names, type=lambda text: [name for name in text.split(",") if name])
@@ -40,6 +42,7 @@ def main() -> None:
             bench = Bench(
                 suite=args.suite.resolve(),
                 binary=args.binary,
+                library_timer=args.library_timer,
                 page=args.page,
                 scratch=Path(scratch),
                 peers=args.peers,

@@ -1,15 +1,18 @@
 """Error and time on real tables with hidden cells."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from .bench import Bench, Case
+from .bench import START_SECONDS, Bench, Case
 from .measure import Measured, figure
 from .page import paragraph, table
 from .plot import Point, error_against_time
 
 METHODS = ("auto", "knn", "linear", "forest")
 MECHANISMS = ("mcar", "mar", "mnar")
+RATES = (0.05, 0.5)
 REFERENCE = "missforest"
 # The method of ours that does what a peer does; all other peers face the default.
 COUNTERPARTS = {"sklearn-knn": "knn", "faiss-knn": "knn", "datafiller": "linear", "sklearn-iterative": "linear"}
@@ -58,15 +61,28 @@ def our_cases(bench: Bench, method: str, cases: list[Case]) -> pd.DataFrame:
 def panel_times(bench: Bench, cases: list[Case], auto_seconds: pd.Series) -> list[str]:
     rows = []
     for peer in (peer for peer in bench.peers if peer not in COUNTERPARTS):
-        _, seconds = bench.peer_on_each(peer, [case.path for case in cases])
-        if seconds:
-            theirs, ours = sum(seconds), auto_seconds.iloc[: len(seconds)].sum()
-            rows.append([peer, str(len(seconds)), figure(theirs), figure(ours), f"{figure(theirs / ours)}×"])
-    method = (
-        "Each peer's filling alone, on the cases that it finished within the time limit, against our whole commands."
-    )
-    header = ["Peer", "Cases", "Its seconds", "Seconds of `auto`", "Ratio"]
+        run, seconds = bench.peer_on_each(peer, [case.path for case in cases])
+        whole = replace(run, seconds=sum(seconds) if run.done else run.seconds - START_SECONDS)
+        on_finished = f"{figure(sum(seconds) / auto_seconds.iloc[: len(seconds)].sum())}×" if seconds else ""
+        times = whole.times_slower_than(Measured("done", auto_seconds.sum(), None, ""))
+        rows.append([peer, whole.time_text, times, str(len(seconds)), on_finished])
+    method = "Each peer's filling alone, against our whole commands. A peer was stopped at the time limit."
+    header = ["Peer", "Seconds for the panel", "Over `auto`", "Cases finished", "Over `auto` on those"]
     return [paragraph(method), table(header, rows)] if rows else []
+
+
+def rates(bench: Bench) -> list[str]:
+    truth = bench.case("large", "letter").truth
+    rows = []
+    for rate in RATES:
+        case = bench.case_of("letter", "mcar", truth, np.random.default_rng(0).random(truth.shape) < rate)
+        ours = bench.error(case) if bench.impute(case.path, "auto").done else np.nan
+        theirs = bench.error(case) if bench.peer(REFERENCE, case.path).done else np.nan
+        rows.append([f"{rate:.0%}", *(f"{error:.3f}" for error in (ours, theirs, ours / theirs))])
+    return [
+        paragraph(f"The error on all {len(truth):,} rows of letter, with other shares of its cells hidden at random."),
+        table(["Hidden", "`auto`", REFERENCE, "Ratio"], rows),
+    ]
 
 
 def large(bench: Bench) -> list[str]:

@@ -10,10 +10,8 @@ from types import ModuleType
 import numpy as np
 import pandas as pd
 
-from .measure import Measured, measure
+from .measure import SHORT_RUNS, SHORT_SECONDS, Measured, measure
 
-# A run this short is repeated, since a single one would mostly measure noise.
-SHORT_SECONDS = 0.5
 # A stopped peer is granted this long for starting and reading, so that "over" stays a lower bound.
 START_SECONDS = 5.0
 
@@ -33,6 +31,7 @@ class Case:
 class Bench:
     suite: Path
     binary: Path
+    library_timer: Path
     page: Path
     scratch: Path
     peers: list[str]
@@ -54,6 +53,9 @@ class Bench:
     def case(self, folder: str, table: str, mechanism: str = "mcar") -> Case:
         truth = self.scoring.read(self.suite / "data" / folder / f"{table}.csv")
         hidden = self.scoring.hide(truth, table, mechanism)
+        return self.case_of(table, mechanism, truth, hidden)
+
+    def case_of(self, table: str, mechanism: str, truth: pd.DataFrame, hidden: np.ndarray) -> Case:
         path = self.scratch / f"{table}-{mechanism}.csv"
         truth.astype(object).mask(hidden).to_csv(path, index=False)
         return Case(table, mechanism, truth, hidden, path)
@@ -72,7 +74,7 @@ class Bench:
         command, codes = [self.binary, *arguments, "--quiet"], (0, 1) if arguments[0] == "check" else (0,)
         runs = [measure(command, self.limit_of("missing"), codes)]
         if runs[0].done and runs[0].seconds < SHORT_SECONDS:
-            runs += [measure(command, self.limit, codes) for _ in range(2)]
+            runs += [measure(command, self.limit, codes) for _ in range(SHORT_RUNS - 1)]
         return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
 
     def impute(self, path: Path, method: str, *options: object) -> Measured:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from .bench import Bench
-from .measure import Measured, measure
+from .measure import Measured, measure, own_time
 from .page import paragraph, table
 from .tables import generate
 
@@ -45,11 +45,6 @@ def mean(bench: Bench) -> list[str]:
             of three runs. Polars' time leaves out starting Python."""),
         table(["Tool", "Seconds", "MB", "Time over ours"], rows),
     ]
-
-
-def own_time(run: Measured) -> Measured:
-    """The run with the seconds that the program printed first."""
-    return replace(run, seconds=float(run.output.split()[0])) if run.done else run
 
 
 def copies(bench: Bench) -> list[str]:

@@ -7,8 +7,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
+
+# A run this short is repeated, since a single one would mostly measure noise.
+SHORT_SECONDS = 0.5
+SHORT_RUNS = 3
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,11 @@ class Measured:
         if not ours.done or self.state == "failed":
             return ""
         return f"{'' if self.done else 'over '}{figure(self.seconds / ours.seconds)}×"
+
+
+def own_time(run: Measured) -> Measured:
+    """The run with the seconds that the program printed first."""
+    return replace(run, seconds=float(run.output.split()[0])) if run.done else run
 
 
 def figure(value: float) -> str:

@@ -1,12 +1,9 @@
-"""Time and memory on generated tables of many shapes."""
+"""How the time and memory of the default method grow with the table."""
 
 from .bench import Bench
 from .measure import Measured
 from .page import paragraph, table
-from .tables import TARGET, generate
-
-GENERATED = "The tables are generated: related numbers and labels, with a tenth of the cells missing."
-METHODS = ("auto", "mean", "knn", "linear", "forest", "closest-fit", "interpolate", "reduction", "analogy", "pmm")
+from .tables import GENERATED, generate
 
 
 def scaling(bench: Bench) -> list[str]:
@@ -30,39 +27,3 @@ def growth(small: Measured, big: Measured) -> str:
     if small.megabytes is None or big.megabytes is None:
         return ""
     return f"{big.seconds / small.seconds:.1f}×, {big.megabytes / small.megabytes:.1f}×"
-
-
-def commands(bench: Bench) -> list[str]:
-    tables = {
-        "Tiny: 30 × 5": generate(bench.scratch, 30, 3, (3,)),
-        "Tall: 100,000 × 8": generate(bench.scratch, 100_000, 6, (5,)),
-        "Wide: 500 × 300": generate(bench.scratch, 500, 298, (3,)),
-        "Text: 20,000 × 12": generate(bench.scratch, 20_000, 3, (3, 10, 40, 200, 1_000), remarks=3),
-    }
-    out, model = ["-o", bench.output], bench.scratch / "model"
-    calls: dict[str, list[object]] = {"profile": ["profile"]}
-    calls |= {f"impute --method {method}": ["impute", *out, "--method", method] for method in METHODS}
-    calls |= {
-        "impute --save": ["impute", *out, "--save", model],
-        "apply": ["apply", model, *out],
-        "drop": ["drop", *out],
-        "expand --columns label0": ["expand", *out, "--columns", "label0"],
-        "hide": ["hide", *out, "--rate", 0.1],
-        "compare": ["compare"],
-        "pool": ["pool", "--formula", "x0 ~ x1 + x2"],
-        "learn": ["learn", "--target", TARGET],
-        "laws": ["laws"],
-        "check": ["check"],
-    }
-    columns = []
-    for path in tables.values():
-        model.unlink(missing_ok=True)
-        columns.append([cell(bench.missing(*call, path)) for call in calls.values()])
-    return [
-        paragraph(f"Seconds for the whole command, with peak MB in brackets. {GENERATED}"),
-        table(["Command", *tables], ([f"`{name}`", *cells] for name, *cells in zip(calls, *columns, strict=True))),
-    ]
-
-
-def cell(run: Measured) -> str:
-    return f"{run.time_text} ({run.memory_text})" if run.done else run.time_text

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+GENERATED = "The tables are generated: related numbers and labels, with a tenth of the cells missing."
 GAP_SHARE = 0.1
 FACTORS = 4
 TARGET = "group"
