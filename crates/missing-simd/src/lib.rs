@@ -12,6 +12,7 @@
 //! assert_eq!(small, 0b1001_0100);
 //! ```
 
+use std::hint::select_unpredictable;
 use std::ops::{Add, Div, Mul, Sub};
 
 #[cfg(target_arch = "x86_64")]
@@ -48,6 +49,14 @@ pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
         #[inline(always)]
         |_| work(),
     )
+}
+
+/// How many of the first 63 of these rising edges are below `value`. The search has no branch, so
+/// the processor overlaps it for many values.
+#[inline(always)]
+pub fn edges_below<T: Copy + PartialOrd>(edges: &[T; 64], value: T) -> u8 {
+    let halve = |bin: usize, step: usize| select_unpredictable(edges[(bin + step - 1) % 64] < value, bin + step, bin);
+    [32, 16, 8, 4, 2, 1].into_iter().fold(0, halve) as u8
 }
 
 /// Numbers side by side. A mask is a vector whose lanes have all bits set, or none.

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use missing_simd::edges_below;
+use rayon::prelude::*;
+
 use crate::matrix::partition;
 use crate::{Cut, Matrix, Outcome, Splitter, Verdict};
 
@@ -9,6 +12,8 @@ use crate::{Cut, Matrix, Outcome, Splitter, Verdict};
 const BINS: usize = 64;
 /// The rows from which the edges of bins are taken.
 const EDGE_ROWS: usize = 1024;
+/// Fewer cells are not worth another thread.
+const CELLS_A_TASK: usize = 4096;
 
 /// Features reduced to the bins that their quantiles make.
 #[derive(Clone, Debug)]
@@ -22,35 +27,22 @@ pub struct Binned {
 impl Binned {
     /// Bins every feature of a matrix.
     pub fn new(matrix: &Matrix) -> Self {
-        let mut binned = Self { edges: vec![Vec::new(); matrix.width()], bins: vec![Vec::new(); matrix.width()] };
-        let mut values = Vec::with_capacity(matrix.rows());
-        for feature in 0..matrix.width() {
-            values.clear();
-            values.extend((0..matrix.rows()).map(|row| matrix.row(row)[feature]));
-            binned.set_feature(feature, &values);
-        }
-        binned
-    }
-
-    /// Bins one feature again, from a value for each row.
-    pub fn set_feature(&mut self, feature: usize, values: &[f32]) {
-        let edges = edges_of(values);
-        let mut padded = [f32::INFINITY; BINS];
-        padded[..edges.len()].copy_from_slice(&edges);
-        let bin_of = |&value: &f32| {
-            [32, 16, 8, 4, 2, 1]
-                .into_iter()
-                .fold(0, |bin, step| bin + step * usize::from(value > padded[(bin + step - 1) % BINS]))
-                as u8
+        let bin_feature = |feature: usize| {
+            let values: Vec<f32> = (0..matrix.rows()).map(|row| matrix.row(row)[feature]).collect();
+            let edges = edges_of(&values);
+            let bins = bins_of(&values, &edges);
+            (edges, bins)
         };
-        self.bins[feature] = values.iter().map(bin_of).collect();
-        self.edges[feature] = edges;
+        let least_features = (CELLS_A_TASK / matrix.rows().max(1)).max(1);
+        let (edges, bins) = (0..matrix.width()).into_par_iter().with_min_len(least_features).map(bin_feature).unzip();
+        Self { edges, bins }
     }
+}
 
-    /// The number of features.
-    pub fn width(&self) -> usize {
-        self.bins.len()
-    }
+fn bins_of(values: &[f32], edges: &[f32]) -> Vec<u8> {
+    let mut padded = [f32::INFINITY; BINS];
+    padded[..edges.len()].copy_from_slice(edges);
+    values.iter().map(|&value| edges_below(&padded, value)).collect()
 }
 
 fn edges_of(values: &[f32]) -> Vec<f32> {

@@ -122,13 +122,8 @@ fn quantity_bins(column: &Column) -> (Vec<u8>, Vec<f64>) {
     let upper_edges: [f64; QUANTILES] = std::array::from_fn(|bin| {
         if values.is_empty() { quantile(bin) } else { values.get(bin) }.copied().unwrap_or(f64::INFINITY)
     });
-    let bin_of = |&value: &f64| {
-        // A binary search without branches, which the processor can overlap for many values.
-        let bin = [32, 16, 8, 4, 2, 1]
-            .into_iter()
-            .fold(0, |bin, step| bin + step * usize::from(upper_edges[bin + step - 1] < value));
-        if value.is_nan() { UNKNOWN } else { bin as u8 }
-    };
+    let bin_of =
+        |&value: &f64| if value.is_nan() { UNKNOWN } else { missing_numeric::simd::edges_below(&upper_edges, value) };
     (column.values().iter().map(bin_of).collect(), values)
 }
 
