@@ -1,5 +1,7 @@
 //! The variables whose values repeat, so that they sort the training rows into groups.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -10,30 +12,46 @@ const FEWEST_GROUPS: usize = 8;
 /// Fewer repeats cannot show that a variable decides another.
 pub const FEWEST_REPEATS: usize = 8;
 
+/// The keys of a training sheet.
+#[derive(Default)]
+pub struct Keys<'a> {
+    pub keys: Vec<Key>,
+    /// By variable, the cells that lookups are made of. They may be more than the sheet's.
+    pub cells: Vec<Cow<'a, [f64]>>,
+}
+
 pub struct Key {
     pub variable: usize,
-    /// Each group's value.
-    pub values: Vec<f64>,
+    pub group_count: usize,
     /// By row of the sheet, its group if it knows the variable.
     pub groups: Vec<Option<u32>>,
 }
 
-impl Key {
-    pub fn all_of(sheet: &Sheet) -> Vec<Self> {
-        (0..sheet.width).into_par_iter().filter_map(|variable| Self::of(sheet, variable)).collect()
+impl<'a> Keys<'a> {
+    pub fn new(sheet: &Sheet, cells: Vec<Cow<'a, [f64]>>) -> Self {
+        Self { keys: (0..cells.len()).into_par_iter().filter_map(|variable| Key::of(sheet, variable)).collect(), cells }
     }
+}
 
+impl Key {
     fn of(sheet: &Sheet, variable: usize) -> Option<Self> {
-        let (mut places, mut values) = (HashMap::<u64, u32>::default(), Vec::new());
+        let mut places = HashMap::<u64, u32>::default();
         let mut group_of = |value: f64| {
-            *places.entry((value + 0.0).to_bits()).or_insert_with(|| {
-                values.push(value);
-                values.len() as u32 - 1
-            })
+            let next = places.len() as u32;
+            *places.entry(identity(value)).or_insert(next)
         };
         let groups: Vec<_> =
             sheet.column(variable).into_iter().map(|cell| (!cell.is_nan()).then(|| group_of(cell))).collect();
-        let repeats = groups.iter().flatten().count() - values.len();
-        (values.len() >= FEWEST_GROUPS && repeats >= FEWEST_REPEATS).then_some(Self { variable, values, groups })
+        let (group_count, known) = (places.len(), groups.iter().flatten().count());
+        (group_count >= FEWEST_GROUPS && known - group_count >= FEWEST_REPEATS).then_some(Self {
+            variable,
+            group_count,
+            groups,
+        })
     }
+}
+
+/// Bits that equal values share, also the two zeros.
+pub fn identity(value: f64) -> u64 {
+    (value + 0.0).to_bits()
 }

@@ -4,9 +4,10 @@
 //! the next number says nothing. A lookup pulls a prediction towards what the row's group has, as
 //! far as that helps known cells which are left out of their groups.
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::keys::{FEWEST_REPEATS, Key};
+use super::keys::{FEWEST_REPEATS, Key, Keys, identity};
 use super::stack::{Answer, Question};
 
 const MOST_LOOKUPS: usize = 6;
@@ -73,9 +74,8 @@ impl Sums {
 }
 
 /// A key with what it says of the known cells, each left out of its group.
-struct Trial<'a> {
-    key: &'a Key,
-    sums: Vec<Sums>,
+struct Trial {
+    key: usize,
     /// `(place among the known cells, the group's quantity or class, its accord)`.
     verdicts: Vec<(usize, f32, Accord)>,
 }
@@ -91,12 +91,12 @@ struct Standing<'a> {
 
 impl Lookups {
     /// The lookups that help, if any do, and the cells that they all but gave. They are applied to `held_out`.
-    pub fn fit(question: Question<'_>, keys: &[Key], held_out: &mut Answer) -> Option<(Self, Vec<bool>)> {
+    pub fn fit(question: Question<'_>, keys: &Keys<'_>, held_out: &mut Answer) -> Option<(Self, Vec<bool>)> {
         let mut standing =
             Standing { cells: question.cells(), outputs: question.outputs(), answer: held_out, typical_error: 0.0 };
         standing.typical_error = standing.squared_error() / question.rows.len() as f64;
         let tolerance = if standing.outputs == 1 { NEARLY * standing.typical_error } else { 0.0 };
-        let others = keys.iter().filter(|key| key.variable != question.variable);
+        let others = keys.keys.iter().filter(|key| key.variable != question.variable);
         let trials = others.map(|key| Trial::new(key, question.rows, &standing.cells, tolerance));
         let mut trials: Vec<Trial> = trials.filter(|trial| standing.judge(trial).0 > 0.0).collect();
         let (mut lookups, mut untouched) = (Vec::new(), vec![1.0; question.rows.len()]);
@@ -110,7 +110,7 @@ impl Lookups {
             for &(at, value, accord) in &trial.verdicts {
                 pull(standing.answer, &mut untouched, at, value, pulls[accord as usize]);
             }
-            lookups.push(trial.into_lookup(pulls, tolerance));
+            lookups.push(Lookup::new(question, keys, trial.key, pulls, tolerance));
         }
         (!lookups.is_empty()).then(|| {
             let is_given = untouched.iter().map(|&share| share < ALL_BUT_GIVEN).collect();
@@ -152,25 +152,35 @@ fn pull(answer: &mut Answer, untouched: &mut [f32], at: usize, value: f32, stren
     untouched[at] *= 1.0 - strength;
 }
 
-impl<'a> Trial<'a> {
-    fn new(key: &'a Key, rows: &[usize], cells: &[f32], tolerance: f64) -> Self {
+impl Trial {
+    fn new(key: &Key, rows: &[usize], cells: &[f32], tolerance: f64) -> Self {
         let members = || rows.iter().enumerate().filter_map(|(at, &row)| Some((at, key.groups[row]? as usize)));
-        let mut sums = vec![Sums::default(); key.values.len()];
+        let mut sums = vec![Sums::default(); key.group_count];
         members().for_each(|(at, group)| sums[group] = sums[group].with(cells[at], 1.0));
         let verdict = |(at, group): (usize, usize)| {
             sums[group].with(cells[at], -1.0).verdict(tolerance).map(|(value, accord)| (at, value, accord))
         };
-        Self { key, verdicts: members().filter_map(verdict).collect(), sums }
+        Self { key: key.variable, verdicts: members().filter_map(verdict).collect() }
     }
+}
 
-    fn into_lookup(self, pulls: Pulls, tolerance: f64) -> Lookup {
-        let entry = |(&key, sums): (&f64, Sums)| {
-            sums.verdict(tolerance).map(|(value, accord)| (key, value, pulls[accord as usize]))
+impl Lookup {
+    fn new(question: Question<'_>, keys: &Keys<'_>, key: usize, mut pulls: Pulls, tolerance: f64) -> Self {
+        // A sample may have had too few larger groups to judge them.
+        pulls[Accord::Unanimous as usize] = pulls[Accord::Unanimous as usize].max(pulls[Accord::Single as usize]);
+        let mut groups = HashMap::<u64, Sums>::default();
+        let pairs = keys.cells[key].iter().zip(&*keys.cells[question.variable]);
+        let known = pairs.filter(|(value, cell)| !value.is_nan() && !cell.is_nan());
+        for (value, cell) in known.filter_map(|(&value, &cell)| Some((value, question.coded(cell)?))) {
+            let sums = groups.entry(identity(value)).or_default();
+            *sums = sums.with(cell, 1.0);
+        }
+        let entry = |(key, sums): (u64, Sums)| {
+            sums.verdict(tolerance).map(|(value, accord)| (f64::from_bits(key), value, pulls[accord as usize]))
         };
-        let mut entries: Vec<_> =
-            self.key.values.iter().zip(self.sums).filter_map(entry).filter(|entry| entry.2 > 0.0).collect();
+        let mut entries: Vec<_> = groups.into_iter().filter_map(entry).filter(|entry| entry.2 > 0.0).collect();
         entries.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        Lookup { key: self.key.variable, entries }
+        Self { key, entries }
     }
 }
 
@@ -189,7 +199,7 @@ impl Standing<'_> {
     }
 
     /// The squared error that a key's pulls would remove, and those pulls.
-    fn judge(&self, trial: &Trial<'_>) -> (f64, Pulls) {
+    fn judge(&self, trial: &Trial) -> (f64, Pulls) {
         let mut slopes = [Slope::default(); 3];
         for &(at, value, accord) in &trial.verdicts {
             slopes[accord as usize].add(self.product(at, value, self.cells[at]), self.product(at, value, value));

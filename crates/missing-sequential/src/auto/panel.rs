@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::effort::Effort;
 use super::factors::Factors;
-use super::keys::Key;
+use super::keys::Keys;
 use super::sheet::Sheet;
 use super::stack::Question;
 use super::target::{Guess, Hearing, Target};
@@ -71,6 +71,18 @@ impl Members {
         Sheet { cells, width, targets: (0..width).map(|variable| targets.contains(&variable)).collect(), with_known }
     }
 
+    /// Lookups read the whole table, unless its known cells are to be guessed: each would find itself.
+    fn keys<'a>(&self, request: Request<'a>, sheet: &Sheet) -> Keys<'a> {
+        let cells = |(variable, &column): (usize, &usize)| {
+            if request.with_known {
+                sheet.column(variable).into()
+            } else {
+                request.table.column(column).values().into()
+            }
+        };
+        Keys::new(sheet, self.columns.iter().enumerate().map(cells).collect())
+    }
+
     /// The variables that need a model.
     pub fn targets(&self, is_target: &[bool]) -> Vec<usize> {
         (0..self.own).filter(|&variable| is_target[self.columns[variable]]).collect()
@@ -90,7 +102,7 @@ impl Panel {
         let plain = Encoding { codes: (0..sheet.width).map(code).collect() };
         let (witnesses, evidence) = Witnesses::fit(plain, &sheet, training.effort, run);
         request.stage.advance(variables.len() * sheet.rows())?;
-        let keys = if training.effort.is_some() { Key::all_of(&sheet) } else { Vec::new() };
+        let keys = training.effort.map_or_else(Keys::default, |_| members.keys(request, &sheet));
         let fit_target = |&variable: &usize| {
             let (known, unknown): (Vec<usize>, Vec<usize>) =
                 (0..sheet.rows()).partition(|&row| !sheet.cell(row, variable).is_nan());

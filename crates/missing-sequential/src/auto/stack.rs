@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blend::{self, Candidate};
 use super::effort::Effort;
-use super::keys::Key;
+use super::keys::Keys;
 use super::lookups::Lookups;
 use super::nearby::Nearby;
 use super::sheet::{Opinions, Sheet};
@@ -72,13 +72,17 @@ impl Question<'_> {
         self.evidence.nearby.as_ref().filter(|nearby| nearby.serves(self.variable))
     }
 
-    /// Each row's quantity in standard units, or its class.
+    /// A value as a quantity in standard units, or as its class if it has one.
+    pub fn coded(&self, value: f64) -> Option<f32> {
+        match self.code() {
+            Code::Quantity(scale) => Some(scale.standardise(value) as f32),
+            Code::Labels(classes) => classes.class(value).map(|class| class as f32),
+        }
+    }
+
+    /// Each row's cell, coded.
     pub fn cells(&self) -> Vec<f32> {
-        let cell = |&row: &usize| match (self.code(), self.sheet.cell(row, self.variable)) {
-            (Code::Quantity(scale), cell) => scale.standardise(cell) as f32,
-            (Code::Labels(classes), cell) => classes.class(cell).unwrap_or(0) as f32,
-        };
-        self.rows.iter().map(cell).collect()
+        self.rows.iter().map(|&row| self.coded(self.sheet.cell(row, self.variable)).unwrap_or(0.0)).collect()
     }
 
     /// The outputs that would be exactly right.
@@ -217,7 +221,7 @@ impl Stack {
     }
 
     /// Adds the lookups that improve the held-out answer, and returns the cells that they all but gave.
-    pub fn fit_lookups(&mut self, question: Question<'_>, keys: &[Key], held_out: &mut Answer) -> Vec<bool> {
+    pub fn fit_lookups(&mut self, question: Question<'_>, keys: &Keys<'_>, held_out: &mut Answer) -> Vec<bool> {
         let Some((lookups, is_given)) = Lookups::fit(question, keys, held_out) else {
             return vec![false; question.rows.len()];
         };

@@ -7,7 +7,7 @@ use missing_numeric::{scores, statistics};
 use serde::{Deserialize, Serialize};
 
 use super::effort::Effort;
-use super::keys::Key;
+use super::keys::Keys;
 use super::label::LabelFinish;
 use super::level_effects::LevelEffects;
 use super::quantity::{Cells, QuantityFinish};
@@ -88,7 +88,7 @@ impl Target {
         known: Hearing<'_>,
         column: usize,
         laws: &[Law],
-        keys: &[Key],
+        keys: &Keys<'_>,
         effort: Option<Effort>,
         run: &Run,
     ) -> (Self, Vec<Guess>) {

@@ -90,6 +90,17 @@ fn a_number_that_decides_another_is_looked_up_also_for_new_rows() {
 }
 
 #[test]
+fn a_table_larger_than_the_training_sample_is_looked_up_whole() {
+    // With 100 columns the sample has 4,000 rows, so it lacks the other row of many a pair.
+    let pairs: Vec<f64> = (0..6_000).map(|row| f64::from(row / 2)).collect();
+    let ages: Vec<f64> = normal(3_000, 0).iter().flat_map(|age| [(45.0 + 10.0 * age).round(); 2]).collect();
+    let constants = (2..100).map(|at| (format!("constant{at}"), vec![1.0; 6_000]));
+    let columns = [("age".into(), hidden(&ages, 0)), ("pair".into(), pairs)].into_iter().chain(constants);
+    let filled = impute(&Auto::default(), &example::numbers(columns).unwrap());
+    assert_eq!(error(&filled, 0, &ages), 0.0);
+}
+
+#[test]
 fn gaps_that_always_lack_the_best_predictor_are_priced_without_it() {
     let (x, other) = (normal(1000, 0), normal(1000, 2));
     let y = plus_noise(x.iter().zip(&other).map(|(x, other)| x + other), 0.05, 1);
