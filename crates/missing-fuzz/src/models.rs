@@ -7,9 +7,13 @@ use missing_pipeline::{Classifying, SavedModel, cells_frame};
 use crate::source;
 
 const NEW_ROWS: &str = include_str!("../../../fixtures/models/new-rows.csv");
+const ORDERS: &str = include_str!("../../../fixtures/models/orders.csv");
 
 pub fn check(bytes: &[u8]) -> Option<()> {
-    let read_for = |schema: &Schema| Document::read_for(&source("new.csv", NEW_ROWS), &ReadOptions::default(), schema);
+    let read_for = |schema: &Schema| {
+        let read = |rows: &str| Document::read_for(&source("new.csv", rows), &ReadOptions::default(), schema);
+        read(NEW_ROWS).or_else(|_| read(ORDERS))
+    };
     match SavedModel::from_bytes(&resealed(bytes)?).ok()? {
         SavedModel::Imputer(imputer) => {
             let filled = imputer.fill_conformed(read_for(imputer.schema()).ok()?.table(), &Run::default()).ok()?;

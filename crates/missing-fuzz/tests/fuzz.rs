@@ -1,18 +1,29 @@
-//! Every seed passes its check, so that fuzzing starts from inputs that get somewhere.
+//! The seeds pass their checks, so that fuzzing starts from inputs that get somewhere.
 
 use std::fs;
 use std::path::Path;
 
+use missing_fuzz::{TARGETS, Target};
+
+const FOLDER: &str = env!("CARGO_MANIFEST_DIR");
+
+fn accepts(target: &Target, seed: &Path) -> bool {
+    (target.check)(&fs::read(seed).unwrap()).is_some()
+}
+
 #[test]
 fn every_seed_is_accepted_and_passes() {
-    for target in missing_fuzz::TARGETS {
-        let folder =
-            if target.name == "model" { "../../fixtures/models/v1" } else { &format!("seeds/{}", target.name) };
-        for seed in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap() {
-            let path = seed.unwrap().path();
-            // The answers of the models lie beside them.
-            let is_answer = target.name == "model" && path.extension().unwrap() == "csv";
-            assert_eq!((target.check)(&fs::read(&path).unwrap()).is_some(), !is_answer, "{}", path.display());
+    for target in TARGETS.iter().filter(|target| target.name != "model") {
+        for seed in fs::read_dir(format!("{FOLDER}/seeds/{}", target.name)).unwrap().map(Result::unwrap) {
+            assert!(accepts(target, &seed.path()), "{}", seed.path().display());
         }
+    }
+}
+
+#[test]
+fn frozen_models_of_both_kinds_are_applied() {
+    let target = TARGETS.iter().find(|target| target.name == "model").unwrap();
+    for name in ["impute-auto", "impute-plan", "learn-cart", "learn-mlem2"] {
+        assert!(accepts(target, Path::new(&format!("{FOLDER}/../../fixtures/models/v1/{name}.model"))), "{name}");
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::header::is_value;
+use super::layout::{FENCE, Layout};
 use super::scan::Line;
 use crate::cells::words;
 
@@ -22,7 +23,8 @@ pub struct Footer {
 }
 
 /// Walks up from the end of `body` for as long as lines are no rows of a table this wide.
-pub fn find(text: &str, body: Range<usize>, delimiter: u8, width: usize) -> Footer {
+pub fn find(text: &str, body: Range<usize>, layout: &Layout) -> Footer {
+    let (delimiter, width) = (layout.delimiter, layout.names.len());
     let mut footer = Footer { start: body.end, ..Footer::default() };
     let above = |end: usize| line_above(text, body.start..end, delimiter);
     let mut remarks = 0;
@@ -39,7 +41,8 @@ pub fn find(text: &str, body: Range<usize>, delimiter: u8, width: usize) -> Foot
             footer.totals = Some(line.start);
         } else if footer.totals.is_none()
             && remarks < MOST_REMARKS
-            && is_remark(&line, width, || follows_blank(&line, above))
+            && ((layout.is_fenced && line.cell(0).starts_with(FENCE))
+                || is_remark(&line, width, || follows_blank(&line, above)))
         {
             (footer.remark, remarks) = (Some(line.start), remarks + 1);
         } else {
@@ -70,7 +73,7 @@ fn follows_blank<'a>(line: &Line, above: impl Fn(usize) -> Option<Line<'a>>) -> 
 fn is_remark(line: &Line, width: usize, follows_blank: impl Fn() -> bool) -> bool {
     let (first, is_short) = (line.cell(0), line.cells.len() < width);
     if first.is_empty() || is_value(first) || width == 1 {
-        return first.starts_with("```");
+        return false;
     }
     let is_marked = first.starts_with(['#', '`', '*', '(', '©']) || first.contains(": ") || first.ends_with(':');
     let is_lone = line.filled().count() == 1;

@@ -9,6 +9,9 @@ use super::scan::{Line, Unclosed, commonest, line_end};
 use crate::cells::number;
 use crate::{Error, Header, ReadOptions, Result, limits, source};
 
+/// What Markdown puts above and below a pasted table.
+pub(super) const FENCE: &str = "```";
+
 /// What the first lines of a file tell of all of it.
 #[derive(Clone, Debug)]
 pub struct Layout {
@@ -24,6 +27,8 @@ pub struct Layout {
     pub is_sheet: bool,
     /// The fields of the header, unnamed ones at its end included.
     pub(super) header_fields: usize,
+    /// Whether a [`FENCE`] stands above the rows, so that one below them is no value.
+    pub(super) is_fenced: bool,
 }
 
 impl Layout {
@@ -104,6 +109,7 @@ pub fn lay_out(text: &str, start: usize, delimiter: u8, place: &Place, hints: Hi
             || line.fields[..line.span()].iter().all(|field| field.is_quoted() || field.0.is_empty()),
         is_sheet,
         header_fields: line.cells.len(),
+        is_fenced: text[..body].contains(FENCE),
         names,
     };
     Ok((layout, opening))

@@ -116,7 +116,7 @@ impl TextReader {
     fn cut(&mut self) -> Result<Option<Passage>> {
         let (is_last, width, delimiter) = (self.has_all(), self.layout.names.len(), self.layout.delimiter);
         let start = self.opening.as_ref().map_or(0, |opening| opening.body);
-        let footer = footer::find(&self.text, start..whole_lines(&self.text, is_last).max(start), delimiter, width);
+        let footer = footer::find(&self.text, start..whole_lines(&self.text, is_last).max(start), &self.layout);
         let (blocks, end, fault) = scan_rows(&self.text, start..footer.start, delimiter, width);
         match fault {
             Some(Fault::Quote(Unclosed { at_end: true, .. })) if !is_last => {}

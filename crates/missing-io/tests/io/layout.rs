@@ -128,3 +128,10 @@ fn a_model_finds_the_header_that_fitting_found_below_a_title_with_the_same_words
         assert_eq!(content(applied.unwrap().table()), content(fitted.table()), "{text}");
     }
 }
+
+#[test]
+fn a_fence_ends_a_lone_column_only_if_one_opened_it() {
+    assert_eq!(cells(csv("mark\n#\n```\n```\n").table(), "mark"), "#|```|```");
+    let options = ReadOptions { header: Header::Line(2), ..ReadOptions::default() };
+    assert_eq!(cells(try_read("in.csv", "```csv\nx\n1\n2\n```\n", &options).unwrap().table(), "x"), "1|2");
+}
