@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::{HashMap, HashMapExt};
 use polars_core::prelude::StringChunked;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::Mark;
 
@@ -17,7 +18,12 @@ pub(crate) struct Coded {
 
 /// What two spellings of one label have in common.
 pub(crate) fn key(label: &str, folds: bool) -> Cow<'_, str> {
-    if folds { label.trim().to_lowercase().into() } else { label.into() }
+    if folds { composed(label).to_lowercase().into() } else { label.into() }
+}
+
+/// The label without outer spaces, and with each accent joined to its letter: macOS often stores them apart.
+fn composed(label: &str) -> Cow<'_, str> {
+    if label.is_ascii() { label.trim().into() } else { label.trim().nfc().collect() }
 }
 
 #[derive(Default)]
@@ -70,11 +76,11 @@ impl Coded {
     /// Whether spellings that differ in case can be taken for one label. Case may carry meaning
     /// in short codes (`mW`, `MW`) and where it varies inside a word (`AaBb`, `aabb`).
     pub fn case_is_incidental(&self) -> bool {
-        let mut spellings: HashMap<Cow<'_, str>, Vec<&str>> = HashMap::new();
+        let mut spellings: HashMap<Cow<'_, str>, Vec<Cow<'_, str>>> = HashMap::new();
         for level in &self.levels {
-            spellings.entry(key(level, true)).or_default().push(level.trim());
+            spellings.entry(key(level, true)).or_default().push(composed(level));
         }
-        let all_short = self.levels.iter().all(|level| level.trim().chars().count() <= 2);
+        let all_short = self.levels.iter().all(|level| composed(level).chars().count() <= 2);
         let mut clashes = spellings.values().filter(|group| group.iter().any(|other| *other != group[0]));
         clashes.all(|group| !all_short && group.iter().all(|spelling| has_ordinary_case(spelling)))
     }
@@ -107,13 +113,15 @@ impl Coded {
     pub fn align(&mut self, fitted: &[String], folds: bool) {
         let mut codes: HashMap<Cow<'_, str>, usize> =
             fitted.iter().enumerate().map(|(code, level)| (key(level, folds), code)).collect();
+        let as_spelled: HashMap<&String, usize> = fitted.iter().zip(0..).collect();
         let mut levels = fitted.to_vec();
         let new_codes: Vec<f64> = (self.levels.iter())
             .map(|level| {
-                *codes.entry(key(level, folds)).or_insert_with(|| {
+                let by_key = codes.entry(key(level, folds)).or_insert_with(|| {
                     levels.push(level.clone());
                     levels.len() - 1
-                }) as f64
+                });
+                *as_spelled.get(level).unwrap_or(by_key) as f64
             })
             .collect();
         self.recode(&new_codes);

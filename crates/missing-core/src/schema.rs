@@ -234,13 +234,13 @@ impl Schema {
     }
 }
 
-/// Finds a name: as it is spelled or, failing that, the only one that differs in case or spaces.
+/// Finds a name: as it is spelled or, failing that, the only one that differs in case, outer spaces or the storing of accents.
 pub(crate) fn position_of(name: &str, names: &[&str]) -> Result<usize> {
     if let Some(exact) = names.iter().position(|candidate| *candidate == name) {
         return Ok(exact);
     }
-    let wanted = name.trim().to_lowercase();
-    let mut alike = (0..names.len()).filter(|&at| names[at].trim().to_lowercase() == wanted);
+    let wanted = crate::labels::key(name, true);
+    let mut alike = (0..names.len()).filter(|&at| crate::labels::key(names[at], true) == wanted);
     match (alike.next(), alike.next()) {
         (Some(only), None) => Ok(only),
         _ => Err(Error::UnknownColumn { name: name.into(), nearest: nearest_name(name, names.iter().copied()) }),

@@ -81,6 +81,15 @@ fn letter_case_joins_words_but_not_codes() {
 }
 
 #[test]
+fn an_accent_is_the_same_whether_joined_to_its_letter_or_not() {
+    let table =
+        Table::new(df!("Re\u{301}gion" => ["Zürich", "Zu\u{308}rich", "ZÜRICH", "Zürich", "Zurich"]).unwrap()).unwrap();
+    assert_eq!(table.column_named("Région").unwrap().levels(), ["Zürich", "Zurich"]);
+    let new_rows = Table::for_schema(&df!("Région" => ["Zurich", "Zu\u{308}rich"]).unwrap(), &table.schema()).unwrap();
+    assert_eq!(new_rows.column(0).values(), [1.0, 0.0]);
+}
+
+#[test]
 fn a_training_part_knows_nothing_of_the_other_rows() {
     let table = example::table("x,c\n900,far\n1,near\n3,near").unwrap();
     let part = table.take(&[1, 2]).unwrap();
