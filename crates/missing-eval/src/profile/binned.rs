@@ -66,7 +66,8 @@ impl Binned {
             let others = Tie { score: 0.0, rows: all - this.rows, gap_rows: chosen - this.gap_rows };
             score_test::test(&[others, this]).map(|outcome| (bin, outcome))
         };
-        let outcomes: Vec<(usize, Outcome)> = (0..self.values.len()).filter_map(test).collect();
+        let mut outcomes: Vec<(usize, Outcome)> = Vec::with_capacity(self.values.len());
+        outcomes.extend((0..self.values.len()).filter_map(test));
         let tests = if self.values.len() == 2 { 1 } else { outcomes.len() };
         let least = outcomes.iter().map(|tested| tested.1.p_value).reduce(f64::min)?;
         // Of the values whose difference is about as sure, the one that the gap rows favour says most.
@@ -82,7 +83,9 @@ impl Binned {
             below += rows;
             Tie { score: (below as f64 - rows as f64 / 2.0) / all, rows, gap_rows }
         };
-        let ranks: Vec<Tie> = self.rows.iter().zip(counts).filter(|bin| *bin.0 > 0).map(ranked).collect();
+        // Growing a list for each pair of columns makes threads queue at the allocator's lock.
+        let mut ranks = Vec::with_capacity(counts.len());
+        ranks.extend(self.rows.iter().zip(counts).filter(|bin| *bin.0 > 0).map(ranked));
         let by_ranks = |ties: &[Tie], directions| {
             score_test::test(ties).map(|it| Finding::new(2.0 * it.shift, it.p_value, directions))
         };

@@ -52,7 +52,8 @@ pub(super) fn test(ties: &[Tie]) -> Option<Outcome> {
 
 /// The sum moves in steps, and half of the widest is the correction for continuity.
 fn widest_step(ties: &[Tie]) -> f64 {
-    let mut scores: Vec<f64> = ties.iter().filter(|tie| tie.rows > 0).map(|tie| tie.score).collect();
+    let mut scores = Vec::with_capacity(ties.len());
+    scores.extend(ties.iter().filter(|tie| tie.rows > 0).map(|tie| tie.score));
     scores.sort_by(f64::total_cmp);
     scores.windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f64::max)
 }
