@@ -47,7 +47,7 @@ impl<'a> Chain<'a> {
         for iteration in 1..=iterations {
             for visit in &mut visits {
                 if !visit.open.is_empty() {
-                    visit.redraw(&mut cells, &mut bench, iteration == iterations);
+                    visit.redraw(&mut cells, &mut bench, iteration, iteration == iterations);
                 }
                 stage.advance(1)?;
             }

@@ -22,6 +22,8 @@ pub(super) const MOST_ROWS: usize = 250_000;
 const _: () = assert!(MOST_ROWS <= 1 << DONOR_BITS);
 /// The draws of a column that only helps reach the result at second hand, so fewer rows do.
 const MOST_HELPER_ROWS: usize = 20_000;
+/// Such a column's parameters are also drawn less often than its gaps, which leaves the chain's law as it is.
+const HELPER_REFIT_INTERVAL: usize = 4;
 pub(super) const FEWEST_ROWS: usize = 4;
 /// The values that are put to the outcome's likelihood, for each gap and iteration.
 const PROPOSALS: usize = 24;
@@ -44,6 +46,8 @@ pub(super) struct Visit {
     outcome: Option<Box<Visit>>,
     /// For the donors' values that are put to the outcome's likelihood.
     blur: Option<Blur>,
+    /// The latest model of a column that only helps.
+    kept: Option<Sampler>,
     /// What the latest fit met.
     pub last: LastFit,
 }
@@ -95,14 +99,18 @@ impl Visit {
             training,
             hierarchy: None,
             support: None,
+            kept: None,
             outcome,
             last: LastFit::default(),
         }
     }
 
-    /// Draws the open rows anew.
-    pub fn redraw(&mut self, cells: &mut Cells, bench: &mut Bench, is_last: bool) {
-        let (sampler, column) = (self.fit(cells, bench), bench.plan.variables[self.variable].column);
+    /// Draws the open rows anew. Iterations count from 1.
+    pub fn redraw(&mut self, cells: &mut Cells, bench: &mut Bench, iteration: usize, is_last: bool) {
+        let variable = &bench.plan.variables[self.variable];
+        let is_due = iteration <= 2 || iteration.is_multiple_of(HELPER_REFIT_INTERVAL);
+        let kept = self.kept.take().filter(|_| !is_due);
+        let (sampler, column) = (kept.unwrap_or_else(|| self.fit(cells, bench)), variable.column);
         if let Some(outcome) = &mut self.outcome {
             let likelihood = outcome.fit(cells, bench);
             return self.redraw_by_outcome(&sampler, &likelihood, cells, bench);
@@ -114,6 +122,7 @@ impl Visit {
                 self.last.beyond += matching.count_beyond(x.rb());
             }
         }
+        self.kept = variable.only_helps.then_some(sampler);
     }
 
     /// Metropolis steps: a value drawn without the outcome replaces the current one by the ratio

@@ -64,6 +64,27 @@ fn draws_keep_the_spread_and_the_correlation() {
 }
 
 #[test]
+fn a_helping_column_with_gaps_of_its_own_keeps_the_relations() {
+    let stream = &mut stream();
+    let x = noise(6000, stream);
+    let (y, helper) = (sum(&x, &noise(6000, stream)), sum(&x, &noise(6000, stream)));
+    let known = [
+        ("x", hidden(&x, |row| y[row] > 0.0 && row % 3 > 0)),
+        ("y", y.clone()),
+        ("helper", hidden(&helper, |row| row % 2 == 0)),
+    ];
+    let table = example::numbers(known)
+        .unwrap()
+        .with_roles(|column, _| if column < 2 { Role::Feature } else { Role::Predictor });
+    let drawn = completed(&table, &one_copy(Draw::Pmm, &table), 0);
+    assert_near(Moments::of(&drawn).unwrap().mean, 0.0, 0.05);
+    assert_near(correlation(&drawn, &y).unwrap().0, 0.5f64.sqrt(), 0.02);
+    // Where the helper is known, it tells as much about the draws as about the truth.
+    let odd = |values: &[f64]| Vec::from_iter(values.iter().copied().skip(1).step_by(2));
+    assert_near(correlation(&odd(&drawn), &odd(&helper)).unwrap().0, 0.5f64.sqrt(), 0.03);
+}
+
+#[test]
 fn copies_vary_as_much_as_the_unknown_parameters_do() {
     // The mean of 800 draws from 80 known values varies by s²(1/80 + 1/800); without the
     // parameters' own draw it would be s²/800. Donors tie here, since the predictor is a label.
