@@ -114,7 +114,7 @@ fn a_large_noisy_table_is_still_covered_by_certain_rules() {
     let stream = &mut Run::default().stream("test", 0);
     let mut row = |row: usize| {
         let [a, b] = [(); 2].map(|()| stream.random_range(0..100_000));
-        format!("{a} {b} {}", if row % 8 == 0 { "q" } else { "p" })
+        format!("{a} {b} {}", if row.is_multiple_of(8) { "q" } else { "p" })
     };
     let cases = cases(&format!("A B class; {}", Vec::from_iter((0..5_500).map(&mut row)).join("; ")));
     let induced = induce(&cases, Certainty::CERTAIN);

@@ -1,7 +1,5 @@
 //! The variables whose values repeat, so that they sort the training rows into groups.
 
-use std::borrow::Cow;
-
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -16,8 +14,8 @@ pub const FEWEST_REPEATS: usize = 8;
 #[derive(Default)]
 pub struct Keys<'a> {
     pub keys: Vec<Key>,
-    /// By variable, the cells that lookups are made of. They may be more than the sheet's.
-    pub cells: Vec<Cow<'a, [f64]>>,
+    /// By variable, the cells of the whole table, of which the sheet may be a sample.
+    pub cells: Vec<&'a [f64]>,
 }
 
 pub struct Key {
@@ -28,7 +26,7 @@ pub struct Key {
 }
 
 impl<'a> Keys<'a> {
-    pub fn new(sheet: &Sheet, cells: Vec<Cow<'a, [f64]>>) -> Self {
+    pub fn new(sheet: &Sheet, cells: Vec<&'a [f64]>) -> Self {
         Self { keys: (0..cells.len()).into_par_iter().filter_map(|variable| Key::of(sheet, variable)).collect(), cells }
     }
 }

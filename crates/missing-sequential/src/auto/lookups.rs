@@ -169,7 +169,7 @@ impl Lookup {
         // A sample may have had too few larger groups to judge them.
         pulls[Accord::Unanimous as usize] = pulls[Accord::Unanimous as usize].max(pulls[Accord::Single as usize]);
         let mut groups = HashMap::<u64, Sums>::default();
-        let pairs = keys.cells[key].iter().zip(&*keys.cells[question.variable]);
+        let pairs = keys.cells[key].iter().zip(keys.cells[question.variable]);
         let known = pairs.filter(|(value, cell)| !value.is_nan() && !cell.is_nan());
         for (value, cell) in known.filter_map(|(&value, &cell)| Some((value, question.coded(cell)?))) {
             let sums = groups.entry(identity(value)).or_default();

@@ -71,18 +71,6 @@ impl Members {
         Sheet { cells, width, targets: (0..width).map(|variable| targets.contains(&variable)).collect(), with_known }
     }
 
-    /// Lookups read the whole table, unless its known cells are to be guessed: each would find itself.
-    fn keys<'a>(&self, request: Request<'a>, sheet: &Sheet) -> Keys<'a> {
-        let cells = |(variable, &column): (usize, &usize)| {
-            if request.with_known {
-                sheet.column(variable).into()
-            } else {
-                request.table.column(column).values().into()
-            }
-        };
-        Keys::new(sheet, self.columns.iter().enumerate().map(cells).collect())
-    }
-
     /// The variables that need a model.
     pub fn targets(&self, is_target: &[bool]) -> Vec<usize> {
         (0..self.own).filter(|&variable| is_target[self.columns[variable]]).collect()
@@ -102,7 +90,12 @@ impl Panel {
         let plain = Encoding { codes: (0..sheet.width).map(code).collect() };
         let (witnesses, evidence) = Witnesses::fit(plain, &sheet, training.effort, run);
         request.stage.advance(variables.len() * sheet.rows())?;
-        let keys = training.effort.map_or_else(Keys::default, |_| members.keys(request, &sheet));
+        // Where known cells are judged, lookups would make a suspect of every exception to a habit.
+        let keys = if training.effort.is_some() && !request.with_known {
+            Keys::new(&sheet, members.columns.iter().map(|&column| table.column(column).values()).collect())
+        } else {
+            Keys::default()
+        };
         let fit_target = |&variable: &usize| {
             let (known, unknown): (Vec<usize>, Vec<usize>) =
                 (0..sheet.rows()).partition(|&row| !sheet.cell(row, variable).is_nan());
