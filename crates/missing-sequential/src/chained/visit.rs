@@ -22,8 +22,10 @@ pub(super) const MOST_ROWS: usize = 250_000;
 const _: () = assert!(MOST_ROWS <= 1 << DONOR_BITS);
 /// The draws of a column that only helps reach the result at second hand, so fewer rows do.
 const MOST_HELPER_ROWS: usize = 20_000;
-/// Such a column's parameters are also drawn less often than its gaps, which leaves the chain's law as it is.
+/// In a large table such a column's parameters are also drawn less often than its gaps. That leaves
+/// the chain's law as it is, and slows its mixing a little.
 const HELPER_REFIT_INTERVAL: usize = 4;
+const LARGE_TABLE_CELLS: usize = 50_000;
 pub(super) const FEWEST_ROWS: usize = 4;
 /// The values that are put to the outcome's likelihood, for each gap and iteration.
 const PROPOSALS: usize = 24;
@@ -122,7 +124,8 @@ impl Visit {
                 self.last.beyond += matching.count_beyond(x.rb());
             }
         }
-        self.kept = variable.only_helps.then_some(sampler);
+        let is_large = bench.plan.table.height() * bench.plan.variables.len() > LARGE_TABLE_CELLS;
+        self.kept = (variable.only_helps && is_large).then_some(sampler);
     }
 
     /// Metropolis steps: a value drawn without the outcome replaces the current one by the ratio

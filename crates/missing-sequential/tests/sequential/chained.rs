@@ -66,8 +66,8 @@ fn draws_keep_the_spread_and_the_correlation() {
 #[test]
 fn a_helping_column_with_gaps_of_its_own_keeps_the_relations() {
     let stream = &mut stream();
-    let x = noise(6000, stream);
-    let (y, helper) = (sum(&x, &noise(6000, stream)), sum(&x, &noise(6000, stream)));
+    let x = noise(18_000, stream);
+    let (y, helper) = (sum(&x, &noise(18_000, stream)), sum(&x, &noise(18_000, stream)));
     let known = [
         ("x", hidden(&x, |row| y[row] > 0.0 && row % 3 > 0)),
         ("y", y.clone()),
