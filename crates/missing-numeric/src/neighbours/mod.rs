@@ -18,9 +18,8 @@ const LANES: usize = 32;
 /// Searches that share a tile of donors while it is in the cache.
 const BATCH: usize = 32;
 const TILE_BYTES: usize = 96 * 1024;
-/// An index pays with many donors and few columns.
-const FEWEST_INDEXED_ROWS: usize = 8_192;
-const MOST_INDEXED_COLUMNS: usize = 24;
+/// An index pays from so many donors with up to so many columns.
+const INDEXED_SHAPES: [(usize, usize); 2] = [(8_192, 12), (65_536, 24)];
 
 /// `f64` where ties and peers' results must be met exactly, `f32` for twice the speed.
 pub trait Real: Copy + Send + Sync + Into<f64> {
@@ -195,7 +194,7 @@ impl<F: Real> Donors<F> {
         }
         let most_probes = scans.iter().map(|scan| scan.search.probes.len()).max().unwrap_or(0);
         let mut costs = vec![[F::of(0.0); LANES]; most_probes];
-        let has_index = self.rows >= FEWEST_INDEXED_ROWS && self.width <= MOST_INDEXED_COLUMNS;
+        let has_index = INDEXED_SHAPES.iter().any(|&(rows, width)| self.rows >= rows && self.width <= width);
         let (indexed, mut plain): (Vec<_>, Vec<_>) = scans
             .iter_mut()
             .filter(|scan| !scan.found.is_empty())
