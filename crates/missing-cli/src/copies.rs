@@ -38,7 +38,9 @@ impl CopiesArgs {
         cx: &Context,
     ) -> Result<Status> {
         let stacked = plan.copies(document.table(), count, &self.shift, run)?;
-        document.write(&stacked.revision()?, &output.table.destination())?;
+        let mut writer = output.writer()?;
+        writer.write(document, &stacked.revision()?)?;
+        writer.finish()?.commit()?;
         cx.summary(&stacked.report, || summary(&stacked.report))?;
         Ok(if output.strict && stacked.report.fills.left > 0 { Status::Flagged } else { Status::Done })
     }

@@ -12,7 +12,7 @@ pub struct Output {
     /// Where to write the table; it may be FILE itself [default: standard output]
     #[arg(long = "output", short = 'o', value_name = "OUT")]
     pub path: Option<PathBuf>,
-    /// csv, tsv, parquet, arrow or xlsx [default: by the ending of OUT, or the input's format]
+    /// csv, tsv, jsonl, parquet, arrow, arrows, xlsx, dta or sav [default: by the ending of OUT, or the input's format]
     #[arg(long, value_name = "FORMAT")]
     to: Option<Format>,
 }

@@ -24,6 +24,9 @@ pub struct FillOutput {
     /// Also write a line for each filled cell, with its corridor or probability
     #[arg(long, value_name = "FILE")]
     pub cells: Option<PathBuf>,
+    /// Colour the filled cells of a workbook
+    #[arg(long)]
+    pub mark: bool,
     /// Exit with 1 if a gap is left in a column to fill
     #[arg(long)]
     pub strict: bool,
@@ -45,7 +48,8 @@ impl FillOutput {
             write_cells(&mut cells, filled, 0)?;
             files.push(cells.finish()?);
         }
-        files.extend(unless_closed(document.stage(&filled.revision(), &self.table.destination()))?);
+        let mut writer = self.writer()?;
+        files.extend(unless_closed(writer.write(document, &filled.revision()).and_then(|()| writer.finish()))?);
         Ok(Written { files, summary: filled.summary().clone() })
     }
 
@@ -73,7 +77,7 @@ impl FillOutput {
 
     fn write_batches(&self, model: &SavedImputer, source: &Source, cx: &Context) -> Result<Written> {
         let batches = read_batches(source, model.schema(), "filling", cx)?;
-        let mut table = Some(BatchWriter::create(&self.table.destination())?);
+        let mut table = Some(self.writer()?);
         let mut cells = self.cells_writer()?;
         let (run, mut summary) = (cx.run().nested(), Summary::default());
         for document in batches {
@@ -99,6 +103,12 @@ impl FillOutput {
         let mut files = Vec::from_iter(cells.map(ReportWriter::finish).transpose()?);
         files.extend(table.map(|writer| unless_closed(writer.finish())).transpose()?.flatten());
         Ok(Written { files, summary })
+    }
+
+    /// A writer of the table. It opens nothing yet, so it also serves to check the options.
+    pub fn writer(&self) -> Result<BatchWriter> {
+        let writer = BatchWriter::create(&self.table.destination())?;
+        Ok(if self.mark { writer.marking()? } else { writer })
     }
 
     fn cells_writer(&self) -> Result<Option<ReportWriter>> {

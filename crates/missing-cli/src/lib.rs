@@ -17,6 +17,7 @@ mod progress;
 mod reports;
 mod revising;
 mod shared;
+mod signals;
 mod summary;
 mod text;
 
@@ -28,7 +29,6 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use crate::context::Context;
 
 const EXIT_BAD_CALL: u8 = 2;
-const EXIT_INTERRUPTED: i32 = 130;
 
 const AFTER_HELP: &str = "\
 Start with:
@@ -69,8 +69,7 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
             return if error.use_stderr() { EXIT_BAD_CALL } else { 0 };
         }
     };
-    // A handler from an earlier call does the same.
-    ctrlc::set_handler(interrupt).ok();
+    signals::watch();
     memory::watch();
     match execute(cli) {
         Ok(Status::Done) => 0,
@@ -96,11 +95,6 @@ fn execute(Cli { command, shared }: Cli) -> anyhow::Result<Status> {
     let threads = rayon::ThreadPoolBuilder::new().num_threads(shared.threads.map_or(0, usize::from));
     let context = Context::new(shared);
     threads.build()?.install(|| command.run(&context))
-}
-
-fn interrupt() {
-    missing_io::remove_pending_files();
-    std::process::exit(EXIT_INTERRUPTED);
 }
 
 /// The chain of causes, without those that an outer message already spells out.

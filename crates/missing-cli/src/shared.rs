@@ -28,7 +28,7 @@ pub struct Shared {
     /// Keep labels apart that differ only in letter case or outer spaces
     #[arg(long, global = true, help_heading = READING)]
     exact_labels: bool,
-    /// csv, tsv, parquet, arrow, xlsx, xls, ods or arff [default: by the file's ending]
+    /// csv, tsv, jsonl, parquet, arrow, xlsx, xls, ods, dta, sav, sas7bdat or arff [default: by the file's ending]
     #[arg(long, global = true, help_heading = READING)]
     format: Option<Format>,
     /// The field separator, such as ';' or tab [default: found from the file]

@@ -171,7 +171,10 @@ fn quantities(series: &Series) -> Result<Vec<f64>> {
     if dtype.is_temporal() {
         // Dividing whole ticks keeps whole seconds exact, which a cast of nanoseconds would not.
         let (ticks, stored) = (ticks(dtype) as i64, series.to_physical_repr().cast(&DataType::Int64)?);
-        let seconds = |stored: i64| (stored / ticks) as f64 + (stored % ticks) as f64 / ticks as f64;
+        let seconds = |stored: i64| match text::infinity(dtype, stored) {
+            Some(_) => f64::INFINITY,
+            None => (stored / ticks) as f64 + (stored % ticks) as f64 / ticks as f64,
+        };
         return Ok(stored.i64()?.iter().map(|cell| cell.map_or(f64::NAN, seconds)).collect());
     }
     match dtype {

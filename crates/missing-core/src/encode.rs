@@ -9,10 +9,7 @@ use crate::{Kind, Patch, RawColumn, Result, text};
 
 /// The column with the patch written into it.
 pub(crate) fn patched(raw: &RawColumn, kind: Kind, patch: &Patch) -> Result<RawColumn> {
-    let mut series = typed_for(&raw.series, kind)?;
-    if patch.widen && series.dtype().is_integer() {
-        series = series.cast(&DataType::Float64)?;
-    }
+    let mut series = receiving(&raw.series, kind, patch)?;
     let cells = new_cells(series.dtype(), kind, patch)?;
     if cells.dtype() != series.dtype() {
         series = if kind.is_label() { label_series(&series)? } else { series.cast(cells.dtype())? };
@@ -25,6 +22,16 @@ pub(crate) fn patched(raw: &RawColumn, kind: Kind, patch: &Patch) -> Result<RawC
     series.append(&cells)?;
     let marks = raw.marks.iter().filter(|mark| sources[mark.row] as usize == mark.row).cloned().collect();
     Ok(RawColumn { series: series.take_slice(&sources)?, marks: Arc::new(marks) })
+}
+
+/// The values of a patch alone, in the type that the patched column has.
+pub(crate) fn cells(raw: &RawColumn, kind: Kind, patch: &Patch) -> Result<Series> {
+    new_cells(receiving(&raw.series, kind, patch)?.dtype(), kind, patch)
+}
+
+fn receiving(series: &Series, kind: Kind, patch: &Patch) -> Result<Series> {
+    let series = typed_for(series, kind)?;
+    Ok(if patch.widen && series.dtype().is_integer() { series.cast(&DataType::Float64)? } else { series })
 }
 
 /// The series with its marked cells as they were written; it becomes text if there are any.

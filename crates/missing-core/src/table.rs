@@ -1,12 +1,12 @@
 //! The one table type: a Polars data frame with a kind and a role for each column.
 
 use foldhash::{HashMap, HashMapExt};
-use polars_core::prelude::DataFrame;
+use polars_core::prelude::{DataFrame, Series};
 use rayon::prelude::*;
 
 use crate::schema::position_of;
 use crate::{
-    Column, ColumnSpec, Error, Kind, Note, NoteKind, RawColumn, Reading, Result, Revision, Role, Schema, State,
+    Column, ColumnSpec, Error, Kind, Note, NoteKind, Patch, RawColumn, Reading, Result, Revision, Role, Schema, State,
     TableOptions, decode, encode, identifier,
 };
 
@@ -47,7 +47,7 @@ impl Table {
             column.spec.role = role_of(&column, &options, notes)?;
             column.spec.indicator = options.indicator && column.role() == Role::Feature && column.gap_count() > 0;
             options.finish(&mut column.spec)?;
-            note_unusable(&column, notes);
+            note_unusable(&column, &raw[position], notes);
             Ok(column)
         })?;
         Ok(Self { frame, raw, columns, reading: options.reading, notes })
@@ -73,7 +73,7 @@ impl Table {
                 Some(fitted) => decode::conform(raw, fitted, notes)?,
                 None => decode::opaque(raw, ColumnSpec::bare(raw.series.name(), Kind::Other, Role::Ignored)),
             };
-            note_unusable(&column, notes);
+            note_unusable(&column, raw, notes);
             Ok(Column { position: Some(position), ..column })
         })?;
         Ok(Self { frame, raw, columns, reading: schema.reading.clone(), notes })
@@ -239,8 +239,15 @@ impl Table {
             let raw = rows.as_ref().map_or_else(|| Ok(raw.clone()), |rows| raw.take(rows))?;
             patches[position].map_or_else(|| Ok(raw.clone()), |(kind, patch)| encode::patched(&raw, kind, patch))
         })?;
-        let added = |series: &[crate::Series]| series.iter().cloned().map(RawColumn::from).collect::<Vec<_>>();
+        let added = |series: &[Series]| series.iter().cloned().map(RawColumn::from).collect::<Vec<_>>();
         Ok([added(&revision.leading), own, added(&revision.trailing)].concat())
+    }
+
+    /// The values of a patch as a series: in its column's type, or a wider one if that cannot hold them.
+    pub fn patch_cells(&self, patch: &Patch) -> Result<Series> {
+        let column = self.columns.get(patch.column).and_then(|column| Some((column.position?, column.kind())));
+        let (position, kind) = column.ok_or_else(|| Error::Unsuitable("the patch belongs to another table".into()))?;
+        encode::cells(&self.raw[position], kind, patch)
     }
 
     fn indices_where(&self, wanted: impl Fn(Role) -> bool) -> Vec<usize> {
@@ -257,7 +264,11 @@ fn role_of(column: &Column, options: &TableOptions, notes: &mut Vec<Note>) -> Re
                 "column {name:?} holds nested or binary values, which no method can use"
             )));
         }
-        notes.push(Note::column(NoteKind::SetAside, name, "nested or binary values are carried through and not used"));
+        notes.push(Note::column(
+            NoteKind::SetAside,
+            name,
+            "nested, binary or extension values are carried through and not used",
+        ));
         return Ok(Role::Ignored);
     }
     if let Some(role) = declared {
@@ -271,8 +282,10 @@ fn role_of(column: &Column, options: &TableOptions, notes: &mut Vec<Note>) -> Re
     Ok(if options.columns.is_empty() { Role::Feature } else { Role::Predictor })
 }
 
-fn note_unusable(column: &Column, notes: &mut Vec<Note>) {
-    let cells = column.count(State::Unusable);
+fn note_unusable(column: &Column, raw: &RawColumn, notes: &mut Vec<Note>) {
+    // A mark without text stands on a cell that holds nothing, which its reader explains.
+    let silent = raw.marks.iter().filter(|mark| mark.state == State::Unusable && mark.text.is_none()).count();
+    let cells = column.count(State::Unusable).saturating_sub(silent);
     if cells > 0 && column.kind().is_quantity() {
         let text = format!("kept as written and not used: not a finite {}", column.kind().name());
         notes.push(Note::cells(NoteKind::SetAside, column.name(), cells, text));

@@ -1,6 +1,7 @@
 //! Values as plain text, the same in every locale.
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Timelike};
+use polars_core::prelude::DataType;
 
 use crate::Kind;
 
@@ -24,6 +25,21 @@ pub fn value_text(kind: Kind, levels: &[String], value: f64) -> String {
 /// The UTC time that lies `seconds` after the start of 1970, to the microsecond.
 pub fn instant(seconds: f64) -> Option<NaiveDateTime> {
     DateTime::from_timestamp_micros((seconds * 1e6).round() as i64).map(|time| time.naive_utc())
+}
+
+/// The word for a stored date or timestamp that lies past every calendar, as the infinities of
+/// DuckDB and PostgreSQL do.
+pub fn infinity(dtype: &DataType, stored: i64) -> Option<&'static str> {
+    const MOST_DAYS: u64 = 250_000 * 365;
+    let is_infinite = match dtype {
+        DataType::Date => stored.unsigned_abs() > MOST_DAYS,
+        DataType::Datetime(..) => {
+            let most = MOST_DAYS as f64 * SECONDS_A_DAY * crate::decode::ticks(dtype);
+            stored.unsigned_abs() >= (most as u64).min(i64::MAX as u64)
+        }
+        _ => false,
+    };
+    is_infinite.then_some(if stored < 0 { "-infinity" } else { "infinity" })
 }
 
 /// The shortest text that reads back as this number; very small and large ones get an exponent.

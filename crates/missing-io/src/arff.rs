@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use missing_core::{Mark, NamedFrom, RawColumn, Reading, Series, State};
+use missing_core::{Mark, NamedFrom, Note, NoteKind, RawColumn, Reading, Series, State};
 use polars_core::prelude::{DataType, IdxCa, IdxSize, TimeUnit};
 
+use crate::cells::Century;
 use crate::cells::date::{self, MICROS_A_DAY};
 use crate::error::excerpt;
 use crate::source::Input;
@@ -43,7 +44,7 @@ struct Word {
     is_quoted: bool,
 }
 
-pub(crate) fn read(input: Input, options: &ReadOptions, reading: &Reading) -> Result<Vec<RawColumn>> {
+pub(crate) fn read(input: Input, options: &ReadOptions, reading: &Reading) -> Result<(Vec<RawColumn>, Vec<Note>)> {
     let (mut stream, mut text) = (TextStream::new(input, options)?, String::new());
     stream.fill(&mut text, usize::MAX, 1)?;
     let name = &stream.name;
@@ -80,7 +81,8 @@ pub(crate) fn read(input: Input, options: &ReadOptions, reading: &Reading) -> Re
             .try_for_each(|(attribute, cell)| attribute.push(row, cell, reading))
             .map_err(at(number))?;
     }
-    attributes.into_iter().map(Attribute::into_column).collect()
+    let notes = attributes.iter_mut().filter_map(Attribute::settle_century).collect();
+    Ok((attributes.into_iter().map(Attribute::into_column).collect::<Result<_>>()?, notes))
 }
 
 /// Takes the next word, and the comma after it.
@@ -230,6 +232,16 @@ impl Attribute {
         Ok(())
     }
 
+    /// Moves two-digit years into their century, and says which that is.
+    fn settle_century(&mut self) -> Option<Note> {
+        let Cells::Dates(dates, pattern) = &mut self.cells else { return None };
+        strftime(pattern).filter(|pattern| pattern.contains("%y"))?;
+        dates.iter_mut().flatten().for_each(|micros| *micros = Century::default().moved(*micros));
+        let century = Century::of(dates.iter().flatten().map(|&micros| micros as f64));
+        dates.iter_mut().flatten().for_each(|micros| *micros = century.moved(*micros));
+        Some(Note::column(NoteKind::Reading, &self.name, century.note()))
+    }
+
     fn into_column(self) -> Result<RawColumn> {
         let name = self.name.as_str().into();
         let series = match self.cells {
@@ -256,13 +268,42 @@ impl Attribute {
     }
 }
 
+/// A date by its attribute's Java pattern. Without one that we know, any usual spelling is read.
 fn micros(text: &str, pattern: &str) -> Option<i64> {
-    let order = if pattern.starts_with('M') { DateOrder::MonthFirst } else { DateOrder::DayFirst };
-    let completed = match pattern {
-        "yyyy" => format!("{text}-01-01"),
-        "yyyy-MM" => format!("{text}-01"),
-        "yyyyMMdd" => format!("{}-{}-{}", text.get(..4)?, text.get(4..6)?, text.get(6..)?),
-        _ => text.to_owned(),
+    let Some(pattern) = strftime(pattern) else {
+        let order = if pattern.starts_with('M') { DateOrder::MonthFirst } else { DateOrder::DayFirst };
+        return date::parse(text, order).map(|moment| moment.micros);
     };
-    date::parse(&completed, order).map(|moment| moment.micros)
+    let mut parts = chrono::format::Parsed::new();
+    chrono::format::parse(&mut parts, text, chrono::format::StrftimeItems::new(&pattern)).ok()?;
+    // What the pattern leaves out is the first of its kind; what it has cannot be set again.
+    if parts.year_mod_100().is_none() {
+        let _ = parts.set_year(1970);
+    }
+    if parts.ordinal().is_none() {
+        let _ = (parts.set_month(1), parts.set_day(1));
+    }
+    let _ = (parts.set_ampm(false), parts.set_hour12(12), parts.set_minute(0));
+    let local = parts.to_naive_date().ok()?.and_time(parts.to_naive_time().ok()?);
+    Some(local.and_utc().timestamp_micros() - i64::from(parts.offset().unwrap_or(0)) * 1_000_000)
+}
+
+/// A pattern of Java's `SimpleDateFormat` in strftime's notation.
+fn strftime(pattern: &str) -> Option<String> {
+    let mut out = String::new();
+    for (at, piece) in pattern.split('\'').enumerate() {
+        for run in piece.chars().collect::<Vec<_>>().chunk_by(|a, b| a == b) {
+            out += &match (run[0], run.len()) {
+                (c, _) if at % 2 == 1 || !c.is_ascii_alphabetic() => run.iter().collect::<String>().replace('%', "%%"),
+                ('y', 2) => "%y".into(),
+                ('M', 3..) => "%B".into(),
+                ('S', 3) => "%3f".into(),
+                (letter, _) => format!(
+                    "%{}",
+                    ["Y", "m", "d", "j", "H", "I", "M", "S", "p", "A", "#z", "#z"]["yMdDHhmsaEZX".find(letter)?]
+                ),
+            };
+        }
+    }
+    Some(out).filter(|out| !out.is_empty())
 }

@@ -3,8 +3,9 @@
 use missing_core::Schema;
 
 use crate::cells::{Goal, Precedent};
-use crate::columnar::Parquet;
+use crate::columnar::{ParquetFile, ParquetReader};
 use crate::document::Origin;
+use crate::folder::{Folder, PartBatches};
 use crate::source::Input;
 use crate::text::{Hints, TextReader};
 use crate::{Document, Format, ReadOptions, Result, Source};
@@ -13,41 +14,53 @@ use crate::{Document, Format, ReadOptions, Result, Source};
 pub(crate) const BATCH_BYTES: usize = 12 << 20;
 
 /// The batches of a file, typed by a model's schema. There is at least one, even without rows.
-/// CSV, TSV and Parquet are streamed; any other format is one batch.
+/// CSV, TSV, Parquet and folders of them are streamed; any other format is one batch.
 pub struct Batches {
     reader: Reader,
     origin: Origin,
     options: ReadOptions,
     schema: Schema,
-    size: Option<u64>,
     batch_bytes: usize,
     is_done: bool,
 }
 
 enum Reader {
     Text(Box<TextReader>, Precedent),
-    Parquet(Parquet),
+    Parquet(ParquetReader),
+    Folder(Box<PartBatches>),
     Whole(Option<Box<Document>>),
+}
+
+impl Reader {
+    fn of_file(input: Input, options: &ReadOptions, goal: Goal) -> Result<Self> {
+        Ok(match input.format {
+            Format::Csv | Format::Tsv => {
+                Self::Text(TextReader::open(input, Hints::new(options, goal))?.into(), Precedent::default())
+            }
+            Format::Parquet => Self::Parquet(ParquetReader::new(ParquetFile::open(input)?)),
+            _ => Self::Whole(Some(Document::whole(input, options, goal)?.into())),
+        })
+    }
 }
 
 impl Batches {
     /// Opens a file and reads its header.
     pub fn open(source: &Source, options: &ReadOptions, schema: &Schema) -> Result<Self> {
-        let mut input = Input::open(source, options)?;
-        let (origin, size, goal) = (Origin::of(source, &input), input.size, Goal::Fitted(schema));
-        let reader = match input.format {
-            Format::Csv | Format::Tsv => {
-                Reader::Text(TextReader::open(input, Hints::new(options, goal))?.into(), Precedent::default())
+        let (reader, origin) = match source.folder() {
+            Some(path) => {
+                (Reader::Folder(PartBatches::new(Folder::list(path, options)?, schema).into()), Origin::default())
             }
-            Format::Parquet => Reader::Parquet(Parquet::open(&input.name.clone(), input.seekable()?)?),
-            _ => Reader::Whole(Some(Document::whole(source, input, options, goal)?.into())),
+            None => {
+                let input = Input::open(source, options)?;
+                let origin = Origin::of(&input);
+                (Reader::of_file(input, options, Goal::Fitted(schema))?, origin)
+            }
         };
         Ok(Self {
             reader,
             origin,
             options: options.clone(),
             schema: schema.clone(),
-            size,
             batch_bytes: BATCH_BYTES,
             is_done: false,
         })
@@ -58,12 +71,17 @@ impl Batches {
         Self { batch_bytes: bytes.max(1), ..self }
     }
 
+    pub(crate) fn is_done(&self) -> bool {
+        self.is_done
+    }
+
     /// The share of the file that has been read, unless its size is unknown.
     pub fn share_done(&self) -> Option<f64> {
         match &self.reader {
             _ if self.is_done => Some(1.0),
-            Reader::Text(reader, _) => Some(reader.bytes_read() as f64 / self.size? as f64),
-            Reader::Parquet(file) => Some(file.rows_read as f64 / file.height().max(1) as f64),
+            Reader::Text(reader, _) => reader.share_done(),
+            Reader::Parquet(file) => Some(file.share_done()),
+            Reader::Folder(parts) => Some(parts.share_done()),
             Reader::Whole(_) => Some(0.0),
         }
     }
@@ -85,9 +103,10 @@ impl Iterator for Batches {
                 (batch, reader.is_done())
             }
             Reader::Parquet(file) => (
-                file.batch(self.batch_bytes).and_then(|frame| Document::of_frame(&frame, origin, goal)),
+                file.batch(self.batch_bytes).and_then(|columns| Document::of_columns(columns, origin, goal)),
                 file.is_done(),
             ),
+            Reader::Folder(parts) => (parts.batch(self.batch_bytes), parts.is_done()),
             Reader::Whole(document) => (Ok(*document.take()?), true),
         };
         self.is_done = is_last || batch.is_err();

@@ -3,20 +3,21 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use crate::format::ending;
 use crate::output::Output;
+use crate::packing::Packing;
 use crate::{Error, Format, Result, Source};
 
 /// Endings that promise something which is not written.
-const FOREIGN_ENDINGS: [&str; 12] =
-    ["gz", "zst", "bz2", "xz", "zip", "json", "jsonl", "xlsm", "xlsb", "sav", "dta", "rds"];
+const FOREIGN_ENDINGS: [&str; 5] = ["bz2", "xz", "zip", "xlsb", "rds"];
 
 /// Where a table goes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Destination {
-    /// The file; standard output if `None`.
+    /// The file, or the folder for a folder's parts; standard output if `None`.
     pub path: Option<PathBuf>,
-    /// The format. If `None`, the file's ending names it; failing that, text, Parquet and Arrow
-    /// keep their format, and all else becomes CSV.
+    /// The format. If `None`, the file's ending names it; failing that, the input keeps its format,
+    /// but a workbook and a format that is only read become CSV.
     pub format: Option<Format>,
 }
 
@@ -34,10 +35,18 @@ impl Destination {
 
     /// Refuses now what writing would refuse after the work is done.
     pub fn check(&self, source: &Source) -> Result<()> {
+        if let Some((input, output)) = source.folder().zip(self.folder()) {
+            return crate::folder::check_output(input, output, self.format);
+        }
         let format = source.path().and_then(Format::of_path);
-        self.format_for(format)?;
-        self.spare(source.path().filter(|_| format.is_some_and(Format::is_workbook)))?;
+        let input = if self.ending().as_deref() == Some("json") { Some(Format::JsonLines) } else { format };
+        self.format_for(input)?;
         self.path.as_deref().map_or(Ok(()), Output::probe)
+    }
+
+    /// The format that was given, or that the ending names.
+    pub fn named_format(&self) -> Option<Format> {
+        self.format.or_else(|| Format::of_path(self.path.as_deref()?))
     }
 
     pub(crate) fn name(&self) -> String {
@@ -48,37 +57,38 @@ impl Destination {
         self.path.as_deref().map_or_else(|| Ok(Output::stdout()), Output::create)
     }
 
-    pub(crate) fn named_format(&self) -> Option<Format> {
-        self.format.or_else(|| Format::of_path(self.path.as_deref()?))
+    pub(crate) fn ending(&self) -> Option<String> {
+        ending(self.path.as_deref()?)
+    }
+
+    pub(crate) fn packing(&self) -> Option<Packing> {
+        Packing::of_path(self.path.as_deref()?)
+    }
+
+    /// The path, if the parts of a folder are to stay apart there. Spark's folders end in
+    /// `.parquet`, so one that exists or ends in a slash counts whatever its name.
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        let is_bare = |path: &Path| !path.exists() && Format::of_path(path).is_none() && self.packing().is_none();
+        let has_slash = |path: &Path| path.to_string_lossy().ends_with(std::path::is_separator);
+        self.path.as_deref().filter(|path| path.is_dir() || has_slash(path) || is_bare(path))
     }
 
     /// The format to write a table in that was read in `input`.
     pub(crate) fn format_for(&self, input: Option<Format>) -> Result<Format> {
-        let kept = input.filter(|format| !format.is_workbook() && *format != Format::Arff);
+        let kept = input.filter(|format| format.is_written() && !format.is_workbook());
         let format = self.named_format().or(kept).unwrap_or(Format::Csv);
-        let ending = self.path.as_deref().and_then(Path::extension).and_then(|ending| ending.to_str());
-        let is_foreign = self.format.is_none()
-            && ending.is_some_and(|ending| FOREIGN_ENDINGS.contains(&ending.to_lowercase().as_str()));
-        if is_foreign || matches!(format, Format::Xls | Format::Ods | Format::Arff) {
-            let problem = "this format is not written; end the name in .csv, .tsv, .parquet, .arrow or .xlsx";
-            return Err(Error::invalid(self.name(), problem));
-        }
-        if self.path.is_none() && !format.is_delimited() && io::stdout().is_terminal() {
-            return Err(Error::invalid(
-                self.name(),
-                format!("{} is not for a terminal; name a file with -o", format.name()),
-            ));
-        }
-        Ok(format)
-    }
-
-    /// Refuses to write over the workbook that was read.
-    pub(crate) fn spare(&self, workbook: Option<&Path>) -> Result<()> {
-        let real = |path: Option<&Path>| path?.canonicalize().ok();
-        if real(workbook).is_some_and(|workbook| Some(workbook) == real(self.path.as_deref())) {
-            let problem = "a workbook is never overwritten in place, since its formulas and other sheets would be lost; choose another name";
-            return Err(Error::invalid(self.name(), problem));
-        }
-        Ok(())
+        let is_foreign =
+            |ending: String| FOREIGN_ENDINGS.contains(&&*ending) || (ending == "json" && format != Format::JsonLines);
+        let problem = if !format.is_written() || (self.format.is_none() && self.ending().is_some_and(is_foreign)) {
+            "this format is not written; end the name in .csv, .tsv, .jsonl, .parquet, .arrow, .xlsx, .dta or .sav"
+                .into()
+        } else if self.packing().is_some() && !format.is_text() {
+            format!("only text is compressed, and {} is not text; leave out the last ending", format.name())
+        } else if self.path.is_none() && !format.is_text() && io::stdout().is_terminal() {
+            format!("{} is not for a terminal; name a file with -o", format.name())
+        } else {
+            return Ok(format);
+        };
+        Err(Error::invalid(self.name(), problem))
     }
 }

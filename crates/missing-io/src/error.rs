@@ -61,6 +61,20 @@ impl Error {
     pub(crate) fn writing(name: &str) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Write { name: name.into(), cause }
     }
+
+    /// The error for a failure that a format's writer reports. Of a failure of the system, such a
+    /// writer keeps only the text.
+    pub(crate) fn failed_writing(name: &str, error: impl ToString) -> Self {
+        let message = error.to_string();
+        let code = message.rsplit_once("(os error ").and_then(|(_, code)| code.split(')').next()?.parse().ok());
+        Self::writing(name)(code.map_or_else(|| io::Error::other(message), io::Error::from_raw_os_error))
+    }
+}
+
+impl From<arrow_schema::ArrowError> for Error {
+    fn from(error: arrow_schema::ArrowError) -> Self {
+        missing_core::Error::Unsuitable(format!("a column cannot be converted ({error})")).into()
+    }
 }
 
 impl From<polars_core::error::PolarsError> for Error {

@@ -1,8 +1,8 @@
-//! Reads and writes tables as people save them: CSV, TSV, Parquet, Arrow IPC and workbooks, and
-//! ARFF for reading.
+//! Reads and writes tables as people save them: CSV, JSON Lines, Parquet, Arrow, workbooks, Stata
+//! and SPSS, and SAS and ARFF for reading.
 //!
-//! A [`Document`] is a table that remembers its file. From text to text, writing it changes the
-//! cells of a [`Revision`](missing_core::Revision) and no other byte. [`Batches`] and
+//! A [`Document`] is a table that remembers its file. Writing it in the same format changes the
+//! cells of a [`Revision`](missing_core::Revision) and nothing else. [`Batches`] and
 //! [`BatchWriter`] do the same for files of any size.
 //!
 //! ```
@@ -24,31 +24,45 @@ mod arff;
 mod batches;
 mod cells;
 mod columnar;
+mod declared;
 mod destination;
 mod document;
+mod draft;
 mod error;
+mod folder;
+mod format;
+mod gather;
 mod guard;
+mod json;
+mod labelled;
 pub mod limits;
 mod options;
 mod output;
+mod packing;
 mod report;
 mod report_writer;
 mod sample;
 mod sheet;
+mod sink;
 mod source;
-mod spool;
+mod staged;
+mod stamp;
 mod synced;
 mod text;
+mod witness;
 mod writer;
 
 pub use batches::Batches;
+pub use columnar::Selection;
 pub use destination::Destination;
 pub use document::Document;
+pub use draft::{remove_pending_files, try_remove_pending_files};
 pub use error::{Error, Result};
-pub use options::{DateOrder, Format, Header, ReadOptions, parse_delimiter};
-pub use output::{Staged, commit_all, remove_pending_files, stage_bytes, try_remove_pending_files};
+pub use format::Format;
+pub use options::{DateOrder, Header, ReadOptions, parse_delimiter};
 pub use report::Report;
 pub use report_writer::{Cell, ReportWriter};
 pub use sample::{memory_needed, read_sample};
 pub use source::Source;
+pub use staged::{Staged, commit_all, stage_bytes};
 pub use writer::BatchWriter;

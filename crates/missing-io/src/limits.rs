@@ -13,6 +13,21 @@ pub const MOST_SPARSE_CELLS: usize = 100_000_000;
 pub const MOST_SPARSE_TEXT_BYTES: usize = 1 << 30;
 /// The most bytes that one part of a zipped workbook unpacks to.
 pub const MOST_WORKBOOK_PART_BYTES: u64 = 8 << 30;
+/// How many times its size a gzip, zstd, zip or `.zsav` file unpacks to at most, once it is past
+/// [`FREELY_UNPACKED_BYTES`].
+pub const MOST_UNPACKING_RATIO: u64 = 500;
+/// Up to here a file may unpack by any ratio.
+pub const FREELY_UNPACKED_BYTES: u64 = 128 << 20;
+
+pub(crate) fn unpacking_problem(packed: u64, unpacked: u64) -> Option<String> {
+    (unpacked > FREELY_UNPACKED_BYTES.max(packed.saturating_mul(MOST_UNPACKING_RATIO))).then(|| {
+        format!(
+            "it unpacks to more than {} MB and {MOST_UNPACKING_RATIO} times its size, which is the limit; \
+             if it is a real table, save it as plain CSV",
+            FREELY_UNPACKED_BYTES >> 20
+        )
+    })
+}
 
 pub(crate) fn check_width(name: &str, columns: usize) -> Result<()> {
     if columns > MOST_COLUMNS {

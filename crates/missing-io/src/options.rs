@@ -1,81 +1,8 @@
 //! What the user declares about a file.
 
-use std::path::Path;
 use std::str::FromStr;
 
-use crate::{Error, Result};
-
-/// A file format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// Text with commas, semicolons or another separator.
-    Csv,
-    /// Text with tabs.
-    Tsv,
-    /// Apache Parquet.
-    Parquet,
-    /// Arrow IPC, also called Feather.
-    Arrow,
-    /// An Excel workbook.
-    Xlsx,
-    /// An Excel 97 workbook; read only.
-    Xls,
-    /// An OpenDocument spreadsheet; read only.
-    Ods,
-    /// Weka's format; read only.
-    Arff,
-}
-
-impl Format {
-    /// The format that a file's ending names.
-    pub fn of_path(path: &Path) -> Option<Self> {
-        path.extension()?.to_str()?.parse().ok()
-    }
-
-    /// The name shown to users.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Csv => "CSV",
-            Self::Tsv => "TSV",
-            Self::Parquet => "Parquet",
-            Self::Arrow => "Arrow",
-            Self::Xlsx => "xlsx",
-            Self::Xls => "xls",
-            Self::Ods => "ods",
-            Self::Arff => "ARFF",
-        }
-    }
-
-    pub(crate) fn is_delimited(self) -> bool {
-        matches!(self, Self::Csv | Self::Tsv)
-    }
-
-    pub(crate) fn is_workbook(self) -> bool {
-        matches!(self, Self::Xlsx | Self::Xls | Self::Ods)
-    }
-
-    pub(crate) fn delimiter(self) -> u8 {
-        if self == Self::Tsv { b'\t' } else { b',' }
-    }
-}
-
-impl FromStr for Format {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        Ok(match name.to_lowercase().as_str() {
-            "csv" => Self::Csv,
-            "tsv" | "tab" => Self::Tsv,
-            "parquet" | "pq" => Self::Parquet,
-            "arrow" | "arrows" | "ipc" | "feather" => Self::Arrow,
-            "xlsx" | "xlsm" => Self::Xlsx,
-            "xls" => Self::Xls,
-            "ods" => Self::Ods,
-            "arff" => Self::Arff,
-            _ => return Err(refusal("the format", "csv, tsv, parquet, arrow, xlsx, xls, ods or arff", name)),
-        })
-    }
-}
+use crate::{Error, Format, Result};
 
 /// How to read a date such as 01/02/2024.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,6 +90,6 @@ pub fn parse_delimiter(written: &str) -> Result<char> {
     }
 }
 
-fn refusal(name: &str, allowed: &str, received: &str) -> Error {
+pub(crate) fn refusal(name: &str, allowed: &str, received: &str) -> Error {
     missing_core::Error::parameter(name, allowed, format!("{received:?}")).into()
 }

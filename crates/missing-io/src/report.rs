@@ -4,13 +4,12 @@ use missing_core::{Column, Kind, TableOptions, nearest_name};
 
 use crate::cells::date::{self, MICROS_A_DAY};
 use crate::cells::{Evidence, Goal, number, words};
-use crate::document::whole_text;
 use crate::error::excerpt;
 use crate::report_writer::needs_guard;
 use crate::source::Input;
-use crate::text::Hints;
 use crate::text::render::as_text;
-use crate::{DateOrder, Document, Error, Format, ReadOptions, Result, Source};
+use crate::text::{Hints, TextReader};
+use crate::{DateOrder, Document, Error, ReadOptions, Result, Source, sheet};
 
 /// The cells of a report, as text.
 #[derive(Debug)]
@@ -41,8 +40,8 @@ impl Report {
             mark: None,
             order: None,
         };
-        if matches!(input.format, Format::Parquet | Format::Arrow | Format::Arff) {
-            let table = Document::whole(source, input, options, Goal::Fresh(&defaults))?.into_table();
+        if !input.format.is_delimited() && !input.format.is_workbook() {
+            let table = Document::whole(input, options, Goal::Fresh(&defaults))?.into_table();
             (report.rows, report.lines) = (vec![Vec::new(); table.height()], (1..=table.height()).collect());
             for series in table.frame().materialized_column_iter() {
                 report.names.push(series.name().to_string());
@@ -53,7 +52,12 @@ impl Report {
                     .for_each(|(row, cell)| row.push(cell.unwrap_or_default().into()));
             }
         } else {
-            let (passage, _) = whole_text(input, Hints::new(options, Goal::Fresh(&defaults)))?;
+            let hints = Hints::new(options, Goal::Fresh(&defaults));
+            let passage = if input.format.is_workbook() {
+                sheet::read(input, hints)?.passage
+            } else {
+                TextReader::open(input, hints)?.whole()?
+            };
             let records = &passage.records;
             let cell = |row, column| {
                 let text = records.field(row, column).text();

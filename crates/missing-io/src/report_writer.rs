@@ -2,9 +2,9 @@
 
 use missing_core::{DataFrame, NamedFrom, Series, text};
 
+use crate::sink::{Heritage, Sink};
 use crate::text::push_field;
 use crate::text::render::push_line;
-use crate::writer::Sink;
 use crate::{Destination, Error, Result, Staged};
 
 const BUFFER_BYTES: usize = 1 << 18;
@@ -27,7 +27,7 @@ pub struct ReportWriter {
     name: String,
     /// The rows of a text file or a sheet that are not yet written.
     lines: String,
-    /// The same for Parquet and Arrow.
+    /// The same for the other formats.
     columns: Vec<HeldColumn>,
 }
 
@@ -53,10 +53,10 @@ impl ReportWriter {
     /// A pipe whose reader has gone is no error.
     pub fn create(destination: &Destination, names: &[&str]) -> Result<Self> {
         let format = destination.format_for(None)?;
-        let sink = Sink::new(destination.open()?.outliving_its_reader(), format, None)?;
+        let sink = Sink::new(destination.open()?.outliving_its_reader(), destination, format, Heritage::default())?;
         let columns = names.iter().map(|&name| HeldColumn { name: name.into(), ..HeldColumn::default() }).collect();
         let mut writer = Self { sink, name: destination.name(), lines: String::new(), columns };
-        if !matches!(writer.sink, Sink::Columns(_)) {
+        if writer.sink.takes_fields() {
             writer.row(&names.iter().map(|name| Cell::Text(name)).collect::<Vec<_>>())?;
         }
         Ok(writer)
@@ -70,7 +70,7 @@ impl ReportWriter {
                 format!("a row has {} cells for {} columns", cells.len(), self.columns.len()),
             ));
         }
-        if matches!(self.sink, Sink::Columns(_)) {
+        if !self.sink.takes_fields() {
             self.columns.iter_mut().zip(cells).for_each(|(column, cell)| column.push(*cell));
         } else {
             let (delimiter, is_sheet) = (self.sink.delimiter(), matches!(self.sink, Sink::Sheet(_)));
@@ -96,12 +96,12 @@ impl ReportWriter {
     }
 
     fn flush(&mut self) -> Result<()> {
-        match &mut self.sink {
-            Sink::Columns(spool) => spool.push(DataFrame::new_infer_height(
-                self.columns.iter_mut().map(|column| column.take().into()).collect(),
-            )?),
-            sink => sink.push(&std::mem::take(&mut self.lines)),
+        if self.sink.takes_fields() {
+            return self.sink.push(&std::mem::take(&mut self.lines));
         }
+        self.sink.push_frame(&DataFrame::new_infer_height(
+            self.columns.iter_mut().map(|column| column.take().into()).collect(),
+        )?)
     }
 }
 

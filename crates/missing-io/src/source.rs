@@ -5,17 +5,16 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use polars_io::mmap::MmapBytesReader;
-
-use crate::{Error, Format, ReadOptions, Result};
+use crate::packing::{Consumed, Packing};
+use crate::stamp::Stamp;
+use crate::{Error, Format, ReadOptions, Result, format};
 
 const OPENING_BYTES: u64 = 16 << 10;
-const COMPRESSED: [&[u8]; 4] = [b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"BZh91AY"];
 
 /// Where a table comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
-    /// A file or a named pipe.
+    /// A file, a named pipe, or a folder of parts.
     Path(PathBuf),
     /// Standard input.
     Stdin,
@@ -37,6 +36,10 @@ impl Source {
 
     pub(crate) fn path(&self) -> Option<&Path> {
         if let Self::Path(path) = self { Some(path) } else { None }
+    }
+
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.path().filter(|path| path.is_dir())
     }
 
     /// The size, if the source can be read more than once.
@@ -65,45 +68,48 @@ pub(crate) struct Input {
     pub format: Format,
     /// Whether the user or the file's ending named the format.
     pub is_named: bool,
+    pub packing: Option<Packing>,
+    /// The size of the file as it is stored, and how much of that has been read.
     pub size: Option<u64>,
+    pub consumed: Consumed,
     pub opening: Vec<u8>,
     pub reader: Box<dyn Read + Send>,
     /// The path, if the content can be read again and at any place.
     pub regular_file: Option<PathBuf>,
+    pub stamp: Option<Stamp>,
 }
 
 impl Input {
     pub fn open(source: &Source, options: &ReadOptions) -> Result<Self> {
         options.check()?;
-        let name = source.to_string();
-        let mut rest: Box<dyn Read + Send> = match source {
+        let (name, size, consumed) = (source.to_string(), source.size(), Consumed::default());
+        let path = source.path().filter(|_| size.is_some());
+        let stamp = path.and_then(Stamp::of);
+        let stored: Box<dyn Read + Send> = match source {
             Source::Path(path) => Box::new(File::open(path).map_err(Error::reading(&name))?),
             Source::Stdin => Box::new(io::stdin()),
             Source::Bytes { bytes, .. } => Box::new(Cursor::new(bytes.clone())),
         };
-        let mut opening = Vec::new();
-        rest.by_ref().take(OPENING_BYTES).read_to_end(&mut opening).map_err(Error::reading(&name))?;
-        if opening.is_empty() {
-            return Err(empty(&name));
-        }
-        if COMPRESSED.iter().any(|magic| opening.starts_with(magic)) {
-            return Err(Error::invalid(
-                name,
-                "the file is compressed; unpack it, or pipe it in, as with `zcat FILE |`",
-            ));
+        let (mut opening, mut reader) = peek(consumed.counting(stored), &name)?;
+        let packing = Packing::of_content(&opening);
+        if let Some(packing) = packing {
+            let unpacked = packing.unpack(reader, consumed.clone()).map_err(Error::reading(&name))?;
+            (opening, reader) = peek(unpacked, &name)?;
         }
         let by_ending = Format::of_path(Path::new(&name));
-        let format = options.format.or(by_content(&opening)).or(by_ending).unwrap_or(Format::Csv);
-        let size = source.size();
-        Ok(Self {
-            format,
-            is_named: options.format.or(by_ending) == Some(format),
-            size,
-            reader: Box::new(Cursor::new(opening.clone()).chain(rest)),
-            opening,
-            regular_file: source.path().filter(|_| size.is_some()).map(Path::to_owned),
-            name,
-        })
+        let shown = options.format.or_else(|| Format::of_content(&opening));
+        if shown.is_none()
+            && options.encoding.is_none()
+            && options.delimiter.is_none()
+            && by_ending.is_none_or(Format::is_text)
+            && let Some(problem) = format::foreign(&opening)
+        {
+            return Err(Error::invalid(name, problem));
+        }
+        let format = shown.or(by_ending).unwrap_or(Format::Csv);
+        let is_named = options.format.or(by_ending) == Some(format);
+        let regular_file = path.filter(|_| packing.is_none()).map(Path::to_owned);
+        Ok(Self { name, format, is_named, packing, size, consumed, opening, reader, regular_file, stamp })
     }
 
     pub fn read_all(&mut self) -> Result<Vec<u8>> {
@@ -111,33 +117,18 @@ impl Input {
         self.reader.read_to_end(&mut bytes).map_err(Error::reading(&self.name))?;
         Ok(bytes)
     }
+}
 
-    /// The content for a reader that jumps about in it.
-    pub fn seekable(&mut self) -> Result<Box<dyn MmapBytesReader>> {
-        Ok(match &self.regular_file {
-            Some(path) => Box::new(File::open(path).map_err(Error::reading(&self.name))?),
-            None => Box::new(Cursor::new(self.read_all()?)),
-        })
+/// The first bytes, and a reader that still has them.
+fn peek(mut reader: impl Read + Send + 'static, name: &str) -> Result<(Vec<u8>, Box<dyn Read + Send>)> {
+    let mut opening = Vec::new();
+    reader.by_ref().take(OPENING_BYTES).read_to_end(&mut opening).map_err(Error::reading(name))?;
+    if opening.is_empty() {
+        return Err(empty(name));
     }
+    Ok((opening.clone(), Box::new(Cursor::new(opening).chain(reader))))
 }
 
 pub(crate) fn empty(name: &str) -> Error {
     Error::invalid(name, "there is no table: it is empty; check the step that wrote it")
-}
-
-fn by_content(opening: &[u8]) -> Option<Format> {
-    let is_content = |line: &&[u8]| !line.is_empty() && !line.starts_with(b"%");
-    let first_line = opening.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).find(is_content).unwrap_or_default();
-    match opening {
-        // A column may be called PAR1, but no control character follows its name.
-        [b'P', b'A', b'R', b'1', 0x15 | 0x19 | 0x26, ..] => Some(Format::Parquet),
-        [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] | [0xff, 0xff, 0xff, 0xff, ..] => Some(Format::Arrow),
-        [b'P', b'K', 3, 4, rest @ ..] => Some(if memchr::memmem::find(rest, b"opendocument.spreadsheet").is_some() {
-            Format::Ods
-        } else {
-            Format::Xlsx
-        }),
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => Some(Format::Xls),
-        _ => first_line.get(..10).filter(|word| word.eq_ignore_ascii_case(b"@relation ")).map(|_| Format::Arff),
-    }
 }

@@ -1,118 +1,243 @@
-//! Writes documents, one after another, into one file of any format.
+//! Writes documents, one after another, into one output: as an edit of their file where the format
+//! allows that, and else as a new file.
 
-use missing_core::Revision;
+use std::borrow::Cow;
 
+use missing_core::{Patch, Revision};
+
+use crate::columnar::{Columns, Container, ParquetRewriter};
+use crate::document::Original;
+use crate::folder::FolderWriter;
 use crate::output::Output;
-use crate::sheet::SheetWriter;
-use crate::spool::Spool;
-use crate::text::render::{self, Dialect};
-use crate::text::{Charset, Rewriter};
-use crate::{Destination, Document, Error, Format, Result, Staged};
+use crate::sink::{Heritage, Sink};
+use crate::stamp::Stamp;
+use crate::text::Rewriter;
+use crate::{Destination, Document, Error, Format, Result, Staged, json};
 
-/// Joins the revised batches of one file. Text and Parquet are written as they come.
+/// Rows in an order that goes back more often than this make no row groups worth keeping.
+const MOST_PASSES_OVER_A_FILE: usize = 1000;
+
+/// Joins the revised batches of one file, or of the parts of one folder.
 pub struct BatchWriter {
     destination: Destination,
-    /// Opened by the first batch, whose format it may take.
-    sink: Option<Sink>,
+    marks: bool,
+    /// Whether the output is one of several that must all get the same types.
+    is_part: bool,
+    /// Whether the batches come from several files, so that none of them can be kept.
+    joins_files: bool,
+    /// Chosen by the first batch.
+    route: Option<Route>,
+    input: Option<Stamp>,
 }
 
-/// An output in its format.
-pub(crate) enum Sink {
-    Text { output: Output, delimiter: u8, charset: Charset },
-    Sheet(Box<SheetWriter>),
-    Columns(Spool),
-}
-
-impl Sink {
-    pub fn new(output: Output, format: Format, sheet: Option<&str>) -> Result<Self> {
-        Ok(match format {
-            Format::Parquet | Format::Arrow => Self::Columns(Spool::new(output, format)),
-            Format::Xlsx => Self::Sheet(SheetWriter::new(output, sheet)?.into()),
-            _ => Self::Text { output, delimiter: format.delimiter(), charset: Charset::PLAIN },
-        })
-    }
-
-    /// The separator of the lines that [`push`](Self::push) takes.
-    pub fn delimiter(&self) -> u8 {
-        if let Self::Text { delimiter, .. } = self { *delimiter } else { Format::Csv.delimiter() }
-    }
-
-    /// Adds whole lines to a text file or a sheet.
-    pub fn push(&mut self, lines: &str) -> Result<()> {
-        match self {
-            Self::Text { output, charset, .. } => {
-                output.put(&charset.encode(lines).map_err(|problem| Error::invalid(&output.name, problem))?)
-            }
-            Self::Sheet(sheet) => sheet.push(lines),
-            Self::Columns(_) => Ok(()),
-        }
-    }
-
-    pub fn finish(self) -> Result<Staged> {
-        match self {
-            Self::Text { output, .. } => output.finish(),
-            Self::Sheet(sheet) => sheet.finish(),
-            Self::Columns(spool) => spool.finish(),
-        }
-    }
+enum Route {
+    Sink(Sink),
+    Parquet(Box<ParquetRewriter>),
+    /// An edited workbook, and whether it has been written.
+    Workbook(Output, bool),
+    Folder(Box<FolderWriter>),
 }
 
 impl BatchWriter {
     /// A writer for this destination. Nothing appears there until its result is committed.
     pub fn create(destination: &Destination) -> Result<Self> {
-        destination.format_for(None)?;
-        Ok(Self { destination: destination.clone(), sink: None })
+        destination.format_for(Some(Format::JsonLines))?;
+        Ok(Self {
+            destination: destination.clone(),
+            marks: false,
+            is_part: false,
+            joins_files: false,
+            route: None,
+            input: None,
+        })
+    }
+
+    /// The same writer, which colours every cell that a revision writes. It needs a workbook.
+    pub fn marking(self) -> Result<Self> {
+        if self.destination.named_format() != Some(Format::Xlsx) {
+            let problem = "only a workbook can show colours; end the name in .xlsx, or list the fills with --cells";
+            return Err(Error::invalid(self.destination.name(), problem));
+        }
+        Ok(Self { marks: true, ..self })
+    }
+
+    pub(crate) fn for_part(destination: &Destination) -> Result<Self> {
+        Ok(Self { is_part: true, ..Self::create(destination)? })
     }
 
     /// Adds a revised batch.
     pub fn write(&mut self, document: &Document, revision: &Revision) -> Result<()> {
-        let table = &document.table;
-        revision.check(table)?;
-        let is_first = self.sink.is_none();
-        let sink = match self.sink.take() {
-            Some(sink) => self.sink.insert(sink),
-            None => self.sink.insert(open(&self.destination, document)?),
-        };
-        let (delimiter, for_sheet) = (sink.delimiter(), matches!(sink, Sink::Sheet(_)));
-        match sink {
-            Sink::Columns(spool) => return spool.push(table.revised_frame(revision)?),
-            Sink::Sheet(sheet) => sheet.check_room(revision.height(table), table.frame().width())?,
-            Sink::Text { .. } => {}
+        revision.check(&document.table)?;
+        if !revision.patches.iter().all(|patch| patch.rows.is_sorted()) {
+            return Err(missing_core::Error::Unsuitable("the rows of a patch must rise".into()).into());
         }
-        match document.text.as_ref().filter(|(passage, _)| passage.layout.is_sheet == for_sheet) {
-            Some((passage, spellings)) => {
-                Rewriter::new(passage, spellings, table, revision, delimiter)?.write(&mut |lines| sink.push(lines))
+        match (&document.original, self.destination.folder()) {
+            (Original::Folder(folder, heights), path) if revision.rows.is_none() || path.is_some() => {
+                folder.revise(&document.table, heights, revision, &mut |part, revision| self.write(part, revision))
             }
-            None => render::columns(
-                &table.revised_columns(revision)?,
-                Dialect { delimiter, for_sheet, has_header: is_first },
-                &mut |lines| sink.push(lines),
-            ),
+            (Original::Part(part), Some(path)) => {
+                if self.route.is_none() {
+                    self.route = Some(Route::Folder(FolderWriter::new(part, path, self.destination.format)?.into()));
+                }
+                let Some(Route::Folder(writer)) = &mut self.route else { return Err(self.misfit()) };
+                writer.write(part, &part.own_share(&document.table, revision, false)?)
+            }
+            (Original::Part(part), None) => {
+                self.joins_files = true;
+                self.write_file(&part.document, &part.own_share(&document.table, revision, true)?)
+            }
+            _ => self.write_file(document, revision),
         }
     }
 
     /// Ends the file, under a temporary name.
     pub fn finish(self) -> Result<Staged> {
-        self.sink.ok_or_else(|| Error::invalid(self.destination.name(), "no table was written"))?.finish()
+        let staged = match self.route.ok_or_else(|| Error::invalid(self.destination.name(), "no table was written"))? {
+            Route::Sink(sink) => sink.finish(),
+            Route::Parquet(rewriter) => rewriter.finish(),
+            Route::Workbook(output, _) => output.finish(),
+            Route::Folder(writer) => return writer.finish(),
+        };
+        Ok(staged?.minding(self.input.as_ref()))
+    }
+
+    fn write_file(&mut self, document: &Document, revision: &Revision) -> Result<()> {
+        let (table, is_first) = (&document.table, self.route.is_none());
+        if is_first {
+            (self.route, self.input) = (Some(self.open(document, revision)?), document.origin.stamp.clone());
+        }
+        // One file can wait with a wider type until a fill needs it.
+        let as_needed = if self.is_part { Cow::Borrowed(revision) } else { without_widening(revision) };
+        match (&mut self.route, &document.original) {
+            (Some(Route::Parquet(rewriter)), Original::Columns(columns)) => rewriter.push(columns, table, &as_needed),
+            (Some(Route::Workbook(output, is_written @ false)), Original::Text(_, spellings, Some(book))) => {
+                *is_written = true;
+                output.put(&book.edited(spellings, table, revision, self.marks)?)
+            }
+            (Some(Route::Sink(Sink::Columns(spool))), Original::Columns(columns)) => {
+                spool.push(columns.revised(table, &as_needed)?)
+            }
+            (Some(Route::Sink(Sink::Dataset(writer))), Original::Dataset(dataset)) => {
+                writer.set(dataset.revised(table, revision)?)
+            }
+            (Some(Route::Sink(sink @ Sink::Json { .. })), Original::Json(objects, spellings)) => {
+                json::rewrite(objects, spellings, table, revision, &mut |lines| sink.push(lines))
+            }
+            (Some(Route::Sink(sink)), _) if sink.is_typed() => sink.push_frame(&table.revised_frame(revision)?),
+            (Some(Route::Sink(sink)), original) => {
+                let text = match original {
+                    Original::Text(passage, spellings, _) if sink.takes_fields() && !self.joins_files => {
+                        Some((passage, spellings))
+                    }
+                    _ => None,
+                };
+                let text = text.filter(|(passage, _)| passage.layout.is_sheet == matches!(sink, Sink::Sheet(_)));
+                if let Sink::Sheet(sheet) = sink {
+                    sheet.check_room(revision.height(table), table.frame().width())?;
+                    let above = text.map_or(usize::from(is_first), |(passage, _)| passage.lines_above());
+                    for patch in revision.patches.iter().filter(|_| self.marks) {
+                        let column = revision.leading.len() + table.column(patch.column).position().unwrap_or_default();
+                        sheet.mark(patch.rows.iter().map(|row| (above + row, column)));
+                    }
+                }
+                match text {
+                    Some((passage, spellings)) => Rewriter::new(passage, spellings, table, revision, sink.delimiter())
+                        .write(&mut |lines| sink.push(lines)),
+                    None => sink.push_columns(&table.revised_columns(revision)?, is_first),
+                }
+            }
+            _ => Err(self.misfit()),
+        }
+    }
+
+    fn misfit(&self) -> Error {
+        Error::invalid(self.destination.name(), "the batches come from different files")
+    }
+
+    fn open(&self, document: &Document, revision: &Revision) -> Result<Route> {
+        let (Document { table, origin, original }, destination) = (document, &self.destination);
+        let format = destination.format_for(origin.format)?;
+        let refuse = |problem: &str| Err(Error::invalid(destination.name(), problem));
+        let is_in_place =
+            origin.stamp.as_ref().zip(destination.path.as_deref()).is_some_and(|(input, path)| input.is_of(path));
+        let wants_macros = destination.ending().as_deref() == Some("xlsm");
+        let passes = revision.rows.as_ref().map_or(1, |rows| rows.chunk_by(|a, b| a <= b).count());
+        match original {
+            Original::Text(_, _, Some(book))
+                if format == Format::Xlsx
+                    && book.takes(revision, table.height())
+                    && (is_in_place || destination.path.is_none() || book.package.has_macros() == wants_macros) =>
+            {
+                return Ok(Route::Workbook(destination.open()?, false));
+            }
+            Original::Columns(Columns { container: Container::Parquet { file, .. }, .. })
+                if format == Format::Parquet && !self.joins_files && passes <= MOST_PASSES_OVER_A_FILE =>
+            {
+                return Ok(Route::Parquet(ParquetRewriter::new(destination.open()?, file.clone()).into()));
+            }
+            Original::Columns(columns) if columns.is_partial() => {
+                return refuse("a selection of columns is only written as Parquet");
+            }
+            Original::Folder(..)
+                if table
+                    .columns()
+                    .iter()
+                    .any(|it| it.kind() == missing_core::Kind::Other && it.position().is_some()) =>
+            {
+                return refuse("rows of a folder with nested or binary columns cannot be chosen; join its parts first");
+            }
+            _ if is_in_place && origin.format.is_some_and(Format::is_workbook) => {
+                return refuse(
+                    "this would replace the workbook by its values, without formulas and other sheets; choose another name",
+                );
+            }
+            _ if wants_macros => {
+                return refuse("only an .xlsm whose rows stay in place is written as one; end the name in .xlsx");
+            }
+            _ => {}
+        }
+        let heritage = Heritage {
+            packing: origin.packing.filter(|_| is_in_place),
+            sheet: origin.sheet.as_deref(),
+            columns: if let Original::Columns(columns) = original { Some(columns) } else { None },
+        };
+        let mut sink = Sink::new(destination.open()?, destination, format, heritage)?;
+        // Text keeps its encoding and its separator, unless the two endings ask for a conversion.
+        let charset = match (&mut sink, original) {
+            (Sink::Text { delimiter, charset, .. }, Original::Text(passage, ..))
+                if !passage.layout.is_sheet && !self.joins_files =>
+            {
+                let layout = &passage.layout;
+                let is_same =
+                    destination.named_format().is_none() || (origin.is_named && origin.format == Some(format));
+                if is_same || (format == Format::Csv && layout.delimiter != Format::Tsv.delimiter()) {
+                    *delimiter = layout.delimiter;
+                }
+                *charset = layout.charset;
+                Some(*charset)
+            }
+            (Sink::Json { charset, .. }, Original::Json(objects, _)) => {
+                *charset = objects.charset;
+                Some(*charset)
+            }
+            _ => None,
+        };
+        if charset.is_some_and(|charset| charset.has_mark) {
+            sink.push("\u{feff}")?;
+        }
+        Ok(Route::Sink(sink))
     }
 }
 
-/// Text keeps its encoding and its separator, unless the two endings ask for a conversion.
-fn open(destination: &Destination, document: &Document) -> Result<Sink> {
-    let origin = &document.origin;
-    let format = destination.format_for(origin.format)?;
-    destination.spare(origin.workbook.as_deref())?;
-    let mut sink = Sink::new(destination.open()?, format, origin.sheet.as_deref())?;
-    let layout = document.text.as_ref().map(|(passage, _)| &passage.layout).filter(|layout| !layout.is_sheet);
-    if let (Sink::Text { delimiter, charset, .. }, Some(layout)) = (&mut sink, layout) {
-        let is_same = destination.named_format().is_none() || (origin.is_named && origin.format == Some(format));
-        if is_same || (format == Format::Csv && layout.delimiter != Format::Tsv.delimiter()) {
-            *delimiter = layout.delimiter;
-        }
-        *charset = layout.charset;
-        if charset.has_mark {
-            sink.push("\u{feff}")?;
-        }
+fn without_widening(revision: &Revision) -> Cow<'_, Revision> {
+    if revision.patches.iter().all(|patch| !patch.widen) {
+        return Cow::Borrowed(revision);
     }
-    Ok(sink)
+    let patches = revision.patches.iter().map(|patch| Patch { widen: false, ..patch.clone() }).collect();
+    Cow::Owned(Revision {
+        patches,
+        rows: revision.rows.clone(),
+        leading: revision.leading.clone(),
+        trailing: revision.trailing.clone(),
+    })
 }

@@ -101,6 +101,16 @@ impl Plan {
         Ok(SavedImputer::new(self, table, self.fit(table, run)?, run))
     }
 
+    /// Whether a fill depends on any column but its own and those with a declared role.
+    pub fn uses_other_columns(&self) -> bool {
+        self.methods().any(Method::uses_other_columns)
+    }
+
+    /// The columns that have settings of their own.
+    pub fn named_columns(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|column| column.name.as_str())
+    }
+
     fn methods(&self) -> impl Iterator<Item = &Method> {
         [&self.method].into_iter().chain(self.columns.iter().filter_map(|column| column.method.as_ref()))
     }

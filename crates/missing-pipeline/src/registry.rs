@@ -42,6 +42,10 @@ impl Method {
     pub(crate) fn follows_order(&self) -> bool {
         matches!(self, Self::Forward(_) | Self::Backward(_) | Self::Interpolate(_))
     }
+
+    pub(crate) fn uses_other_columns(&self) -> bool {
+        !(self.follows_order() || matches!(self, Self::Mean(_) | Self::Median(_) | Self::Mode(_) | Self::Constant(_)))
+    }
 }
 
 fn constant(options: &MethodOptions) -> Result<Constant> {

@@ -22,7 +22,7 @@ use crate::filling::FillOutput;
 pub struct Args {
     /// A file written by --save
     model: PathBuf,
-    /// The new rows; - is standard input
+    /// The new rows, or a folder of their parts; - is standard input
     file: PathBuf,
     #[command(flatten)]
     output: FillOutput,
@@ -31,6 +31,7 @@ pub struct Args {
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
     let Args { model, file, output } = &args;
     cx.files(file).reads("the model", model).data(&output.table).writes("--cells", &output.cells).check()?;
+    output.writer()?;
     let tokens = further_tokens(cx)?;
     match load(model).with_context(|| model.display().to_string())? {
         SavedModel::Imputer(imputer) => {

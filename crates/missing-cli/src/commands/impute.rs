@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
 use missing_core::{Bounds, Imputer, Run, TableOptions, merge_notes};
-use missing_io::Source;
+use missing_io::{Selection, Source};
 use missing_pipeline::{DEFAULT_DRAW_METHOD, DEFAULT_METHOD, Plan, SavedImputer, SavedModel, parse_bounds};
 
 use crate::Status;
@@ -34,7 +34,7 @@ const LARGEST_PLAN: u64 = 10_000_000;
 #[derive(clap::Args)]
 #[command(verbatim_doc_comment)]
 pub struct Args {
-    /// The table; - is standard input
+    /// The table, or a folder of its parts; - is standard input
     file: PathBuf,
     #[command(flatten)]
     output: FillOutput,
@@ -88,6 +88,9 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
         return args.copies.write(count, &plan, &cx.read(&args.file, &options)?, &args.output, &run, cx);
     }
 
+    if let Some(written) = args.fill_selection(&plan, &options, &run, cx)? {
+        return args.output.finish(written, cx);
+    }
     let needed = missing_io::memory_needed(&Source::new(&args.file), &cx.read_options())?;
     let (mut written, model) = match needed.filter(|&needed| needed > args.memory) {
         Some(needed) => {
@@ -131,7 +134,28 @@ impl Args {
         }
     }
 
+    /// Fills the few columns of a Parquet file that are enough for the plan, if they are. A model needs all.
+    fn fill_selection(&self, plan: &Plan, options: &TableOptions, run: &Run, cx: &Context) -> Result<Option<Written>> {
+        let has_cells_in_pipe = self.output.cells.as_deref().is_some_and(|path| path.exists() && !path.is_file());
+        if self.save.is_some() || plan.uses_other_columns() || has_cells_in_pipe {
+            return Ok(None);
+        }
+        let (source, named) = (Source::new(&self.file), Vec::from_iter(plan.named_columns()));
+        let selection = Selection::new(&source, &cx.read_options(), options, &named, &self.output.table.destination());
+        let Some(mut selection) = selection.map_err(naming(&source))? else { return Ok(None) };
+        while selection.memory_needed() <= self.memory {
+            if let Some(mut written) =
+                selection.stage(|it| self.output.write_whole(it, &plan.impute(it.table(), run)?))?
+            {
+                selection.complete(&mut written.summary);
+                return Ok(Some(written));
+            }
+        }
+        Ok(None)
+    }
+
     fn check_files(&self, cx: &Context) -> Result<()> {
+        self.output.writer()?;
         let files = cx.files(&self.file).data(&self.output.table);
         let files = self.plan.iter().fold(files, |files, plan| files.reads("the plan", plan));
         files.writes("--cells", &self.output.cells).writes("--save", &self.save).check()

@@ -143,13 +143,23 @@ fn a_failed_write_of_any_output_leaves_all_as_they_were() {
 }
 
 #[cfg(unix)]
-fn signalled_in_mid_write(signal: &str) -> (Workdir, std::process::ExitStatus) {
+fn signalled_in_mid_write(signal: &str, starter: &str) -> (Workdir, std::process::ExitStatus) {
     use std::io::Write;
-    use std::process::Command;
+    use std::process::{Command, Stdio};
 
     let dir = with_earlier_outputs();
     dir.ok("impute in.csv -m mean --save fixtures/mean.model");
-    let mut child = dir.command("apply fixtures/mean.model - -o out.csv --cells cells.csv").spawn().unwrap();
+    let mut command = Command::new(starter);
+    command
+        .arg(env!("CARGO_BIN_EXE_missing"))
+        .args("apply fixtures/mean.model - -o out.csv --cells cells.csv".split(' '));
+    let mut child = command
+        .current_dir(dir.path(""))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     let mut rows = child.stdin.take().unwrap();
     rows.write_all(TABLE.as_bytes()).unwrap();
     // The call cannot end while its input is open; two further files show that it is writing.
@@ -158,6 +168,9 @@ fn signalled_in_mid_write(signal: &str) -> (Workdir, std::process::ExitStatus) {
         rows.write_all(more.as_bytes()).unwrap();
     }
     Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
+    if starter == "nohup" {
+        drop(rows);
+    }
     let status = child.wait().unwrap();
     (dir, status)
 }
@@ -165,17 +178,24 @@ fn signalled_in_mid_write(signal: &str) -> (Workdir, std::process::ExitStatus) {
 #[cfg(unix)]
 #[test]
 fn a_request_to_stop_in_mid_write_leaves_all_as_they_were() {
-    for signal in ["INT", "TERM"] {
-        let (dir, status) = signalled_in_mid_write(signal);
-        assert_eq!(status.code(), Some(130), "{signal}");
+    for (signal, number) in [("INT", 2), ("TERM", 15), ("HUP", 1)] {
+        let (dir, status) = signalled_in_mid_write(signal, "env");
+        assert_eq!(std::os::unix::process::ExitStatusExt::signal(&status), Some(number));
         assert_untouched(&dir);
     }
 }
 
 #[cfg(unix)]
 #[test]
+fn a_run_under_nohup_survives_a_hang_up() {
+    let (dir, status) = signalled_in_mid_write("HUP", "nohup");
+    assert!(status.success() && dir.read("out.csv").ends_with("xxx\n"));
+}
+
+#[cfg(unix)]
+#[test]
 fn a_kill_in_mid_write_leaves_only_hidden_drafts() {
-    let (dir, _) = signalled_in_mid_write("KILL");
+    let (dir, _) = signalled_in_mid_write("KILL", "env");
     for draft in dir.listing().iter().filter(|name| name.starts_with(".missing-") && name.ends_with(".tmp")) {
         std::fs::remove_file(dir.path(draft)).unwrap();
     }

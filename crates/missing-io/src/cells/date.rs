@@ -5,6 +5,7 @@ use std::fmt::Write;
 use chrono::{DateTime, NaiveDate};
 
 use super::Evidence;
+use super::century::Century;
 use crate::DateOrder;
 use crate::text::commonest;
 
@@ -24,7 +25,7 @@ const MONTHS: [&str; 12] = [
     "december",
 ];
 /// Two-digit years below this are in the 2000s, as in POSIX.
-const FIRST_YEAR_OF_1900S: u32 = 69;
+pub const FIRST_YEAR_OF_1900S: u32 = 69;
 
 /// A date, a time of day, or both.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,6 +34,7 @@ pub struct Moment {
     pub micros: i64,
     pub has_date: bool,
     pub has_time: bool,
+    pub has_short_year: bool,
     /// The zone's distance from UTC in microseconds, if the cell names it.
     pub offset: Option<i64>,
     /// The separator, if day and month are both figures in front of the year.
@@ -77,13 +79,13 @@ pub fn read(cell: &str, order: DateOrder) -> Option<(Moment, Evidence)> {
 }
 
 pub fn parse(cell: &str, order: DateOrder) -> Option<Moment> {
-    Lexer { rest: cell.as_bytes(), pattern: None }.moment(order)
+    Lexer { rest: cell.as_bytes(), pattern: None, has_short_year: false }.moment(order)
 }
 
 /// The strftime pattern of most of these cells, with the finest time that any has.
 pub fn pattern<'a>(cells: impl Iterator<Item = &'a str>, order: DateOrder) -> Option<String> {
     let pattern_of = |cell: &str| {
-        let mut lexer = Lexer { rest: cell.as_bytes(), pattern: Some(String::new()) };
+        let mut lexer = Lexer { rest: cell.as_bytes(), pattern: Some(String::new()), has_short_year: false };
         lexer.moment(order).and(lexer.pattern)
     };
     let patterns: Vec<String> = cells.filter_map(pattern_of).collect();
@@ -101,12 +103,16 @@ pub fn pattern<'a>(cells: impl Iterator<Item = &'a str>, order: DateOrder) -> Op
 }
 
 /// A moment by a pattern, whose zone is literal text; `None` if the pattern cannot tell it.
-pub fn spell(micros: i64, pattern: &str) -> Option<String> {
+pub fn spell(micros: i64, pattern: &str, century: Century) -> Option<String> {
     let order = DateOrder::of_pattern(pattern).unwrap_or(DateOrder::DayFirst);
     let at = |micros: i64| {
         let mut text = String::new();
         write!(text, "{}", DateTime::from_timestamp_micros(micros)?.naive_utc().format(pattern)).ok()?;
-        Some((parse(&text, order)?, text))
+        let moment = parse(&text, order)?;
+        Some((
+            if moment.has_short_year { Moment { micros: century.moved(moment.micros), ..moment } } else { moment },
+            text,
+        ))
     };
     let (moment, text) = match at(micros)? {
         (Moment { offset: Some(offset), .. }, _) => at(micros.checked_add(offset)?)?,
@@ -119,6 +125,7 @@ pub fn spell(micros: i64, pattern: &str) -> Option<String> {
 struct Lexer<'a> {
     rest: &'a [u8],
     pattern: Option<String>,
+    has_short_year: bool,
 }
 
 impl<'a> Lexer<'a> {
@@ -129,6 +136,7 @@ impl<'a> Lexer<'a> {
             let date = self.date(order, &mut moment)?;
             (moment.micros, moment.has_date) =
                 (date.and_time(Default::default()).and_utc().timestamp() * 1_000_000, true);
+            moment.has_short_year = self.has_short_year;
             if self.rest.is_empty() {
                 return Some(moment);
             }
@@ -234,6 +242,7 @@ impl<'a> Lexer<'a> {
 
     fn year(&mut self) -> Option<i32> {
         let short = |year: u32| year + if year < FIRST_YEAR_OF_1900S { 2000 } else { 1900 };
+        self.has_short_year = self.run(u8::is_ascii_digit) == 2;
         self.digits(4, "%Y").or_else(|| self.digits(2, "%y").map(short)).map(|year| year as i32)
     }
 

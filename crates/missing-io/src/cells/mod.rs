@@ -4,7 +4,9 @@
 //! [`pass`] over the text, which also counts what speaks against them. [`settle`] accepts each
 //! plan or reads the column again by a better one, so no cell is judged by the sample alone.
 
+mod century;
 pub mod date;
+pub mod duration;
 pub mod number;
 mod pass;
 mod plan;
@@ -13,7 +15,8 @@ mod settle;
 mod spelling;
 pub mod words;
 
-pub use plan::Goal;
+pub use century::Century;
+pub use plan::{Brief, Goal};
 pub use settle::{Precedent, typed};
 pub use spelling::Spelling;
 

@@ -6,7 +6,7 @@ use missing_core::{Mark, State};
 use polars_arrow::array::{MutableBinaryViewArray, Utf8ViewArray};
 
 use super::plan::{Brief, Plan};
-use super::{Evidence, date, number, words};
+use super::{Evidence, date, duration, number, words};
 use crate::text::{Block, Field, Passage, trim};
 use crate::{DateOrder, ReadOptions};
 
@@ -23,6 +23,10 @@ pub struct Tally {
     pub has_zone: bool,
     pub has_long: bool,
     pub has_code: bool,
+    /// How many dates have a year of two digits.
+    pub short_years: usize,
+    /// How many cells among labels are `NA` and were taken for gaps.
+    pub not_available: usize,
     /// Declared tokens, error cells and words among values.
     pub marks: Vec<Mark>,
     /// The doubtful words, with their counts. Among values they are gaps; among labels, labels.
@@ -62,6 +66,8 @@ impl Tally {
         self.has_zone |= later.has_zone;
         self.has_long |= later.has_long;
         self.has_code |= later.has_code;
+        self.short_years += later.short_years;
+        self.not_available += later.not_available;
         self.marks.extend(later.marks);
         later.doubtful.iter().for_each(|(word, &cells)| self.doubt(word, cells));
     }
@@ -100,6 +106,7 @@ impl Pass<'_> {
             Plan::Number { mark, ref unit } => self.numbers(block, mark, unit),
             Plan::Date(order) => self.moments(block, order, true),
             Plan::Time => self.moments(block, DateOrder::DayFirst, false),
+            Plan::Duration => self.values(block, |_, cell| Some((duration::parse(cell)? as f64, Evidence::None))),
             Plan::Boolean => {
                 self.values(block, |_, cell| Some((f64::from(u8::from(words::boolean(cell)?)), Evidence::None)))
             }
@@ -198,6 +205,7 @@ impl Pass<'_> {
             };
             tally.is_fine |= moment.has_time;
             tally.has_zone |= moment.offset.is_some();
+            tally.short_years += usize::from(moment.has_short_year);
             (moment.has_date == has_date).then_some((moment.micros as f64, evidence))
         };
         self.values(block, read)
@@ -243,6 +251,7 @@ impl Pass<'_> {
         if is_label && (is_gap_word || words::is_doubtful(&cell)) {
             tally.doubt(&cell, 1);
         }
+        tally.not_available += usize::from(!is_label && cell == "NA");
         is_label
     }
 }

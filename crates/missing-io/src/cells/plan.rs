@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use missing_core::{ColumnSpec, Kind, Reading, Schema, State, TableOptions, text};
 
-use super::{Evidence, date, number, words};
+use super::{Evidence, date, duration, number, words};
 use crate::text::{Field, Passage, commonest};
 use crate::{DateOrder, Result};
 
@@ -32,7 +32,7 @@ impl<'a> Goal<'a> {
     }
 
     /// What is known of each column before its cells are read.
-    pub(super) fn briefs(self, names: &[String]) -> Result<Vec<Brief<'a>>> {
+    pub fn briefs(self, names: &[String]) -> Result<Vec<Brief<'a>>> {
         let names: Vec<&str> = names.iter().map(String::as_str).collect();
         let tokens = |reading: &Reading, name: &str| {
             reading.tokens_for(name).map(|token| (token.text.clone(), token.state)).collect()
@@ -113,6 +113,7 @@ pub enum Plan {
     },
     Date(DateOrder),
     Time,
+    Duration,
 }
 
 /// Some cells of a column that are no gaps, from all parts of it.
@@ -169,6 +170,9 @@ impl<'a> Sample<'a> {
             Kind::Boolean => Plan::Boolean,
             Kind::Date | Kind::DateTime => Plan::Date(DateOrder::DayFirst),
             Kind::Time => Plan::Time,
+            Kind::Duration if self.count(|cell| duration::parse(cell).is_some()) > 0 || self.cells.is_empty() => {
+                Plan::Duration
+            }
             // Quantities that were declared labels are matched by value, whatever their spelling.
             Kind::Categorical if !spec.levels.is_empty() && (has_dates || spec.levels.iter().all(is_number)) => {
                 self.own_plan().unwrap_or_else(|| self.text_plan(brief))
@@ -192,6 +196,8 @@ impl<'a> Sample<'a> {
             Some(Plan::Date(DateOrder::DayFirst))
         } else if is_common(moments(false)) {
             Some(Plan::Time)
+        } else if is_common(self.count(|cell| duration::parse(cell).is_some())) {
+            Some(Plan::Duration)
         } else {
             is_common(self.count(|cell| words::boolean(cell).is_some())).then_some(Plan::Boolean)
         }
@@ -211,16 +217,24 @@ impl<'a> Sample<'a> {
         }
     }
 
+    /// Whether nearly all cells are short words in capitals, among which `NA` may be one.
+    pub fn has_capital_codes(&self) -> bool {
+        !self.cells.is_empty() && self.count(words::is_capital_code) * 10 >= self.cells.len() * 9
+    }
+
     pub fn text_plan(&self, brief: &Brief) -> Plan {
         let levels = brief.fitted.map_or(&[][..], |spec| &spec.levels);
         let is_label = |level: &&String| !brief.was_text && words::is_gap_among_labels(level);
         let mut labels: Vec<String> = levels.iter().filter(is_label).cloned().collect();
-        let (codes, all) = match levels {
-            [] => (self.count(words::is_country_code), self.cells.len()),
-            _ => (levels.iter().filter(|level| words::is_country_code(level)).count(), levels.len()),
-        };
-        let was_code = codes > 1 && codes * 2 > all && levels.iter().any(|level| level == "NA");
-        if was_code || (codes > 0 && codes * 10 >= all * 9) {
+        let known: Vec<&str> =
+            if levels.is_empty() { self.texts().collect() } else { levels.iter().map(String::as_str).collect() };
+        let count = |holds: fn(&str) -> bool| known.iter().filter(|label| holds(label)).count();
+        let (countries, codes) = (count(words::is_country_code), count(words::is_capital_code));
+        let was_code = codes > 1 && codes * 2 > known.len() && levels.iter().any(|level| level == "NA");
+        if was_code
+            || (countries > 0 && countries * 10 >= known.len() * 9)
+            || (levels.is_empty() && count(words::is_world_region) * 2 > known.len())
+        {
             labels.push("NA".into());
         }
         Plan::Text { labels, trims: !self.padding().is_empty() }

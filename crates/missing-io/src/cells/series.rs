@@ -51,6 +51,9 @@ pub fn column(pass: Pass, plan: &Plan, cells: Cells) -> RawColumn {
         Plan::Date(_) => {
             numeric::<Int32Type>(name, values, |micros| (micros as i64 / MICROS_A_DAY) as i32).into_date().into_series()
         }
+        Plan::Duration => numeric::<Int64Type>(name, values, |micros| micros as i64)
+            .into_duration(TimeUnit::Microseconds)
+            .into_series(),
         Plan::Time => numeric::<Int64Type>(name, values, |micros| micros as i64 * 1000).into_time().into_series(),
     };
     RawColumn { series, marks: Arc::new(tally.marks) }

@@ -1,12 +1,13 @@
 //! Settles the type, the decimal mark and the date order of each column by all its cells.
 
 use foldhash::HashSet;
-use missing_core::{Note, RawColumn, Reading};
+use missing_core::{Note, NoteKind, RawColumn, Reading};
 use rayon::prelude::*;
 
+use super::century::Century;
 use super::pass::{Cells, Pass, Tally};
 use super::plan::{Goal, Plan, Sample};
-use super::{Evidence, Spelling, number, series};
+use super::{Evidence, Spelling, duration, number, series};
 use crate::error::excerpt;
 use crate::text::Passage;
 use crate::{DateOrder, Error, ReadOptions, Result};
@@ -55,6 +56,7 @@ pub fn typed(passage: &Passage, options: &ReadOptions, goal: Goal, precedent: &m
         drafts[draft].cells = std::mem::take(&mut drafts[draft].cells).join(cells);
     }
     drafts.par_iter_mut().for_each(Draft::confirm_type);
+    settle_not_available(passage, &mut drafts);
 
     precedent.mark =
         options.decimal.map(|mark| mark as u8).or(agreed(drafts.iter().map(Draft::own_mark))).or(precedent.mark);
@@ -77,6 +79,24 @@ pub fn typed(passage: &Passage, options: &ReadOptions, goal: Goal, precedent: &m
         precedent.spellings.push(spelling);
     }
     Ok(typed)
+}
+
+/// Among codes in capitals, `NA` is one of them if the file spells its gaps as blanks.
+fn settle_not_available(passage: &Passage, drafts: &mut [Draft]) {
+    let records = &passage.records;
+    let has = |column: usize, wanted: &str| {
+        records.blocks.iter().any(|block| records.column(block, column).any(|it| it.trimmed() == wanted))
+    };
+    let (doubtful, others): (Vec<_>, Vec<_>) = drafts.iter_mut().partition(|draft| draft.has_doubtful_not_available());
+    if doubtful.is_empty() || others.iter().any(|it| !matches!(it.plan, Plan::Text { .. }) && has(it.pass.column, "NA"))
+    {
+        return;
+    }
+    if others.iter().all(|it| it.cells.tally.not_available == 0) && (0..records.width).any(|column| has(column, "")) {
+        for draft in doubtful {
+            draft.read_by(Plan::Text { labels: vec!["NA".into()], trims: !draft.sample.padding().is_empty() });
+        }
+    }
 }
 
 /// What all columns say that say anything.
@@ -105,6 +125,10 @@ impl Draft<'_> {
         self.read_by(self.sample.text_plan(self.pass.brief));
     }
 
+    fn has_doubtful_not_available(&self) -> bool {
+        self.cells.tally.not_available > 0 && self.pass.brief.fitted.is_none() && self.sample.has_capital_codes()
+    }
+
     /// Falls back on text unless the cells bear the plan out. A fitted type stands.
     fn confirm_type(&mut self) {
         let (tally, brief) = (&self.cells.tally, self.pass.brief);
@@ -113,6 +137,10 @@ impl Draft<'_> {
         {
             return;
         }
+        if self.plan == Plan::Time && series::stray_words(tally).any(|word| duration::parse(word).is_some()) {
+            self.read_by(Plan::Duration);
+        }
+        let tally = &self.cells.tally;
         self.is_long = tally.has_long && !tally.is_fine;
         let has_words = series::stray_words(tally).next().is_some();
         let words_are_labels = has_words
@@ -171,12 +199,26 @@ impl Draft<'_> {
             (None, Some(_)) => self.read_as_text(),
             (None, None) => {}
         }
+        let century = self.settle_century();
         let earlier = precedent.spellings.get(self.pass.column).filter(|earlier| earlier.still_suits(&self.plan));
-        let spelling = earlier
-            .cloned()
-            .unwrap_or_else(|| Spelling::new(&self.sample, &self.plan, &self.pass.passage.layout, fitted_pattern));
-        let notes =
+        let spelling = earlier.cloned().unwrap_or_else(|| {
+            Spelling::new(
+                &self.sample,
+                &self.plan,
+                &self.pass.passage.layout,
+                fitted_pattern,
+                century.unwrap_or_default(),
+            )
+        });
+        let name = &self.pass.passage.layout.names[self.pass.column];
+        let mut notes =
             if self.pass.brief.is_used { series::notes(self.pass, &self.plan, &self.cells.tally) } else { Vec::new() };
+        // A column that is not used still gets its century in another format.
+        notes.extend(century.map(|century| Note::column(NoteKind::Reading, name, century.note())));
+        if self.pass.brief.is_used && self.has_doubtful_not_available() {
+            let text = "with \"NA\" taken for a gap; if it is a code like the others, put it in quotes";
+            notes.push(Note::cells(NoteKind::Reading, name, self.cells.tally.not_available, text));
+        }
         let mut column = series::column(self.pass, &self.plan, self.cells);
         if self.is_long
             && let Some(integers) = series::long_integers(&column.series)
@@ -184,6 +226,25 @@ impl Draft<'_> {
             column.series = integers;
         }
         Ok((column, spelling, notes))
+    }
+
+    /// Moves two-digit years into their century, and returns that if there are any.
+    fn settle_century(&mut self) -> Option<Century> {
+        let Cells { values, tally, .. } = &mut self.cells;
+        // Beside years of four digits, the short ones can no longer be told.
+        if tally.short_years == 0 || tally.short_years < tally.values {
+            return (tally.short_years > 0).then(Century::default);
+        }
+        let century =
+            self.pass.brief.fitted.map_or_else(|| Century::of(values.iter().flatten().copied()), Century::of_fitted);
+        if century != Century::default() {
+            values
+                .iter_mut()
+                .flatten()
+                .filter(|micros| !micros.is_nan())
+                .for_each(|micros| *micros = century.moved(*micros as i64) as f64);
+        }
+        Some(century)
     }
 
     /// Where cells are silent, the other columns speak, then the model, then the separator.

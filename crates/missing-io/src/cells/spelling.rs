@@ -2,9 +2,10 @@
 
 use missing_core::{Kind, text};
 
+use super::century::Century;
 use super::number::{self, Minus, Written};
 use super::plan::{Plan, Sample};
-use super::{date, words};
+use super::{date, duration, words};
 use crate::text::{Layout, commonest, push_field};
 
 /// How the cells of a column are written.
@@ -23,7 +24,8 @@ enum Form {
     /// A word for true or false, whose letter case the others follow.
     Boolean(String),
     Number(NumberStyle),
-    Moment(Option<String>),
+    Moment(Option<String>, Century),
+    Duration,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -37,7 +39,13 @@ struct NumberStyle {
 }
 
 impl Spelling {
-    pub(super) fn new(sample: &Sample, plan: &Plan, layout: &Layout, fitted_pattern: Option<&str>) -> Self {
+    pub(super) fn new(
+        sample: &Sample,
+        plan: &Plan,
+        layout: &Layout,
+        fitted_pattern: Option<&str>,
+        century: Century,
+    ) -> Self {
         let is_learned = !sample.cells.is_empty();
         let bare =
             |text: &str| !text.bytes().any(|byte| byte == layout.delimiter || matches!(byte, b'"' | b'\n' | b'\r'));
@@ -56,8 +64,10 @@ impl Spelling {
             }
             Plan::Date(order) => Form::Moment(
                 date::pattern(own(), order).or(fitted_pattern.filter(|_| !layout.is_sheet).map(Into::into)),
+                century,
             ),
-            Plan::Time => Form::Moment(date::pattern(own(), crate::DateOrder::DayFirst)),
+            Plan::Time => Form::Moment(date::pattern(own(), crate::DateOrder::DayFirst), century),
+            Plan::Duration => Form::Duration,
         };
         let is_quoted = is_quoted || (layout.is_sheet && matches!(form, Form::Text));
         Self { form, padding: sample.padding().into(), is_quoted, is_learned }
@@ -68,7 +78,8 @@ impl Spelling {
         self.is_learned
             && match (&self.form, plan) {
                 (Form::Number(style), Plan::Number { mark, .. }) => style.mark == char::from(*mark),
-                (Form::Moment(_), Plan::Date(_) | Plan::Time)
+                (Form::Moment(..), Plan::Date(_) | Plan::Time)
+                | (Form::Duration, Plan::Duration)
                 | (Form::Boolean(_), Plan::Boolean)
                 | (Form::Text, Plan::Text { .. }) => true,
                 _ => false,
@@ -80,7 +91,7 @@ impl Spelling {
     }
 
     pub(super) fn date_pattern(&self) -> Option<&str> {
-        if let Form::Moment(pattern) = &self.form { pattern.as_deref() } else { None }
+        if let Form::Moment(pattern, _) = &self.form { pattern.as_deref() } else { None }
     }
 
     /// Appends the field for a value of a column; nothing for NaN.
@@ -93,9 +104,10 @@ impl Spelling {
             Form::Text => None,
             Form::Boolean(model) => words::boolean(&plain).map(|_| in_case_of(model, &plain)),
             Form::Number(style) => plain.parse().is_ok_and(f64::is_finite).then(|| style.spell(&plain)),
-            Form::Moment(pattern) => {
+            Form::Duration => plain.parse().ok().map(|seconds: f64| duration::spell((seconds * 1e6).round() as i64)),
+            Form::Moment(pattern, century) => {
                 let micros = date::parse(&plain, crate::DateOrder::DayFirst).map(|moment| moment.micros);
-                micros.zip(pattern.as_deref()).and_then(|(micros, pattern)| date::spell(micros, pattern))
+                micros.zip(pattern.as_deref()).and_then(|(micros, pattern)| date::spell(micros, pattern, *century))
             }
         };
         let cell = spelled.unwrap_or(plain);
@@ -107,7 +119,7 @@ impl Spelling {
             delimiter,
             self.is_quoted
                 || would_be_gap
-                || (cell == "NA" && !labels.iter().all(|label| words::is_country_code(label))),
+                || (cell == "NA" && !labels.iter().all(|label| words::is_capital_code(label))),
         );
     }
 }

@@ -40,6 +40,8 @@ pub fn is_gap_among_values(cell: &str) -> bool {
     is_gap_among_labels(cell)
         || is_doubtful(cell)
         || is_among(cell, &["na", "n/a", "nan", "-nan", "null", "(null)", "nil", "unknown", "---", "..", "??"])
+        // The kinds of gap in Stata and SAS.
+        || matches!(cell.as_bytes(), [b'.', b'a'..=b'z' | b'A'..=b'Z' | b'_'])
 }
 
 /// What a spreadsheet shows for a formula that failed.
@@ -60,6 +62,15 @@ pub fn may_be_special(cell: &str) -> bool {
 
 pub fn is_country_code(cell: &str) -> bool {
     cell.len() == 2 && cell.bytes().all(|byte| byte.is_ascii_uppercase())
+}
+
+pub fn is_capital_code(cell: &str) -> bool {
+    (2..=5).contains(&cell.len()) && cell.bytes().all(|byte| byte.is_ascii_uppercase())
+}
+
+/// The regions among which `NA` is North America.
+pub fn is_world_region(cell: &str) -> bool {
+    matches!(cell, "EMEA" | "APAC" | "LATAM" | "APJ" | "MENA" | "ANZ" | "EU" | "ROW")
 }
 
 pub fn boolean(cell: &str) -> Option<bool> {

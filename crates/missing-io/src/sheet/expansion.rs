@@ -1,6 +1,6 @@
-//! Refuses a small workbook that would unpack to a size past the limits, before it is unpacked.
+//! Refuses a zipped workbook that is damaged, or that would unpack to a size past the limits.
 
-use std::io::{BufReader, Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read};
 
 use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
@@ -16,6 +16,10 @@ pub fn check(bytes: &[u8], file: &str, format: Format) -> Result<()> {
         let limit = MOST_WORKBOOK_PART_BYTES >> 30;
         return Err(Error::invalid(file, format!("it unpacks to more than the limit of {limit} GB; save it as CSV")));
     }
+    let sizes = (0..archive.len()).filter_map(|at| Some(archive.by_index_raw(at).ok()?.size()));
+    if let Some(problem) = limits::unpacking_problem(bytes.len() as u64, sizes.fold(0, u64::saturating_add)) {
+        return Err(Error::invalid(file, problem));
+    }
     if format != Format::Ods {
         return Ok(());
     }
@@ -24,6 +28,16 @@ pub fn check(bytes: &[u8], file: &str, format: Format) -> Result<()> {
     let Some(size) = content.ok().and_then(Size::of_ods) else { return Ok(()) };
     limits::check_area(file, size.rows, size.columns)?;
     limits::check_text(file, size.text_bytes)
+}
+
+/// Unpacks every part, since a checksum is compared only at a part's end, where no parser gets.
+pub fn verify(bytes: &[u8]) -> Result<(), String> {
+    let Ok(mut archive) = ZipArchive::new(Cursor::new(bytes)) else { return Ok(()) };
+    (0..archive.len()).try_for_each(|at| {
+        let mut part = archive.by_index(at).map_err(|error| error.to_string())?;
+        let name = String::from_utf8_lossy(part.name_raw()).into_owned();
+        io::copy(&mut part, &mut io::sink()).map(drop).map_err(|error| format!("{name}: {error}"))
+    })
 }
 
 /// What the cells with a value come to. OpenDocument stores equal rows or cells once, with a count.

@@ -1,22 +1,16 @@
-//! From the text that stands for a sheet to a workbook.
+//! From the text that stands for a sheet to a new workbook.
 
+use foldhash::HashSet;
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Formula, Workbook, Worksheet, XlsxError};
 
-use crate::cells::date::{self, MICROS_A_DAY};
-use crate::cells::words;
-use crate::output::{Output, Staged};
+use super::MARK_COLOUR;
+use super::value::{MOST_CHARACTERS, Shown, Value};
+use crate::output::Output;
 use crate::text::{Field, Scanner};
-use crate::{DateOrder, Error, Result};
+use crate::{Error, Result, Staged};
 
 const MOST_ROWS: usize = 1_048_576;
-const MOST_COLUMNS: usize = 16_384;
-const MOST_CHARACTERS: usize = 32_767;
-/// Excel keeps no more digits of a number.
-const MOST_DIGITS: usize = 15;
-/// Excel's number for 1970-01-01.
-const DAYS_TO_1970: f64 = 25_569.0;
-/// Excel's calendar is wrong before 1900-03-01.
-const FIRST_SOUND_DAY: f64 = 61.0;
+pub const MOST_COLUMNS: usize = 16_384;
 
 /// Writes a workbook of one sheet, row by row.
 pub struct SheetWriter {
@@ -24,9 +18,13 @@ pub struct SheetWriter {
     workbook: Workbook,
     rows: usize,
     formats: Formats,
+    marked_formats: Formats,
+    /// The cells to colour, by row and column.
+    marked: HashSet<(usize, usize)>,
 }
 
 struct Formats {
+    plain: Format,
     date: Format,
     timestamp: Format,
     time: Format,
@@ -43,14 +41,14 @@ impl SheetWriter {
         let sheet = workbook.add_worksheet_with_constant_memory().map_err(|error| output.failed(error))?;
         // A name that xlsx does not allow leaves the default.
         let _ = name.map(|name| sheet.set_name(name));
-        let format = |pattern: &str| Format::new().set_num_format(pattern);
-        let formats = Formats {
-            date: format("yyyy-mm-dd"),
-            timestamp: format("yyyy-mm-dd hh:mm:ss"),
-            time: format("hh:mm:ss"),
-            duration: format("[h]:mm:ss"),
-        };
-        Ok(Self { output, workbook, rows: 0, formats })
+        let (formats, marked_formats) =
+            (Formats::new(Format::new()), Formats::new(Format::new().set_background_color(MARK_COLOUR)));
+        Ok(Self { output, workbook, rows: 0, formats, marked_formats, marked: HashSet::default() })
+    }
+
+    /// Colours these cells, whose rows are counted from the next line.
+    pub fn mark(&mut self, cells: impl Iterator<Item = (usize, usize)>) {
+        self.marked.extend(cells.map(|(row, column)| (self.rows + row, column)));
     }
 
     /// Refuses more rows or columns than the sheet has room for.
@@ -72,7 +70,9 @@ impl SheetWriter {
             self.check_room(1, fields.len())?;
             let sheet = self.workbook.worksheet_from_index(0).map_err(|error| self.output.failed(error))?;
             for (column, field) in (0..).zip(fields) {
-                self.formats.write(sheet, self.rows as u32, column, field).map_err(|error| match error {
+                let formats =
+                    if self.marked.remove(&(self.rows, column.into())) { &self.marked_formats } else { &self.formats };
+                formats.write(sheet, self.rows as u32, column, field).map_err(|error| match error {
                     XlsxError::MaxStringLengthExceeded => Error::invalid(
                         format!(
                             "{}, cell {}",
@@ -97,44 +97,37 @@ impl SheetWriter {
 }
 
 impl Formats {
-    /// What a sheet cannot hold as it is, such as a long integer or a zone, is written as text.
-    fn write(&self, sheet: &mut Worksheet, row: u32, column: u16, field: Field) -> Result<(), XlsxError> {
-        let cell = field.text();
-        let digits = cell.trim_start_matches('-').trim_end_matches('0');
-        let is_long = digits.len() > MOST_DIGITS && digits.bytes().all(|byte| byte.is_ascii_digit());
-        if cell.is_empty() || field.0 == "NaN" {
-        } else if field.is_quoted() || is_long {
-            sheet.write_string(row, column, cell)?;
-        } else if let Some(number) = cell.parse().ok().filter(|number: &f64| number.is_finite()) {
-            sheet.write_number(row, column, number)?;
-        } else if let Some((days, format)) = self.serial(&cell) {
-            sheet.write_number_with_format(row, column, days, format)?;
-            if days >= 1.0 {
-                sheet.set_column_width(column, if format == &self.timestamp { 19 } else { 11 })?;
-            }
-        } else if let Some(truth) = words::boolean(&cell) {
-            sheet.write_boolean(row, column, truth)?;
-        } else if matches!(&*cell, "#N/A" | "#DIV/0!" | "#VALUE!" | "#REF!" | "#NAME?" | "#NUM!" | "#NULL!") {
-            sheet.write_formula(row, column, Formula::new(&cell).set_result(cell))?;
-        } else {
-            sheet.write_string(row, column, cell)?;
+    fn new(plain: Format) -> Self {
+        let format = |pattern: &str| plain.clone().set_num_format(pattern);
+        Self {
+            date: format("yyyy-mm-dd"),
+            timestamp: format("yyyy-mm-dd hh:mm:ss"),
+            time: format("hh:mm:ss"),
+            duration: format("[h]:mm:ss"),
+            plain,
         }
-        Ok(())
     }
 
-    /// Excel's number for a moment or a length of time, with its format.
-    fn serial(&self, cell: &str) -> Option<(f64, &Format)> {
-        let days = |moment: date::Moment| moment.micros as f64 / MICROS_A_DAY as f64;
-        let Some(moment) = date::parse(cell, DateOrder::DayFirst) else {
-            let (hours, rest) = cell.split_once(':')?;
-            let rest = date::parse(&format!("0:{rest}"), DateOrder::DayFirst)?;
-            return Some((f64::from(hours.parse::<u32>().ok()?) / 24.0 + days(rest), &self.duration));
+    fn write(&self, sheet: &mut Worksheet, row: u32, column: u16, field: Field) -> Result<(), XlsxError> {
+        match Value::of(field, false) {
+            Value::Empty => sheet,
+            Value::Text(text) => sheet.write_string_with_format(row, column, text, &self.plain)?,
+            Value::Number(number) => sheet.write_number_with_format(row, column, number, &self.plain)?,
+            Value::Truth(truth) => sheet.write_boolean_with_format(row, column, truth, &self.plain)?,
+            Value::Error(error) => sheet.write_formula(row, column, Formula::new(&error).set_result(error))?,
+            Value::Serial(days, shown) => {
+                let (format, width) = match shown {
+                    Shown::Date => (&self.date, 11),
+                    Shown::Timestamp => (&self.timestamp, 19),
+                    Shown::Time => (&self.time, 11),
+                    Shown::Duration => (&self.duration, 11),
+                };
+                if days >= 1.0 {
+                    sheet.set_column_width(column, width)?;
+                }
+                sheet.write_number_with_format(row, column, days, format)?
+            }
         };
-        if !moment.has_date {
-            return Some((days(moment), &self.time));
-        }
-        let serial =
-            Some(days(moment) + DAYS_TO_1970).filter(|&serial| serial >= FIRST_SOUND_DAY && moment.offset.is_none())?;
-        Some((serial, if moment.has_time { &self.timestamp } else { &self.date }))
+        Ok(())
     }
 }

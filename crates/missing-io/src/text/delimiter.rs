@@ -55,3 +55,18 @@ fn is_one_column_of_numbers(text: &str) -> bool {
         && with_comma.peek().is_some()
         && with_comma.all(|line| !line.fields[0].is_quoted() && number::is_number(line.cell(0)))
 }
+
+/// Whether a spreadsheet has opened a file of semicolons as one of commas, and saved it: the names
+/// are then one cell, with empty ones after it for the pieces of the rows.
+pub fn is_padded_with_commas(text: &str) -> bool {
+    let lines = Line::head(text, 0, b',');
+    let Some((header, rows)) = lines.split_first() else { return false };
+    let semicolons = |line: &Line| {
+        line.fields.iter().filter(|it| !it.is_quoted()).map(|it| it.0.matches(';').count()).sum::<usize>()
+    };
+    header.cells.len() > 1
+        && header.span() == 1
+        && semicolons(header) > 0
+        && rows.iter().any(|row| row.span() > 1)
+        && rows.iter().all(|row| row.is_blank() || semicolons(row) >= semicolons(header).min(2))
+}

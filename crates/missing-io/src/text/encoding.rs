@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use super::scan::count_lines;
 use crate::limits::{self, MOST_ROW_BYTES};
+use crate::packing::Consumed;
 use crate::source::Input;
 use crate::{Error, ReadOptions, Result};
 
@@ -44,11 +45,21 @@ impl Charset {
     }
 }
 
+/// The encoding that a user's label names.
+pub fn encoding_named(label: &str) -> Result<&'static Encoding> {
+    let label = label.to_lowercase().replace('_', "-");
+    let spellings = [label.clone(), label.replace("-sig", "").replace("latin-", "latin").replace("cp", "windows-")];
+    let found = spellings.iter().find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()));
+    let allowed = "a label such as utf-8, windows-1252 or utf-16le";
+    Ok(found.ok_or_else(|| missing_core::Error::parameter("the encoding", allowed, &label))?)
+}
+
 /// Decodes a source piece by piece.
 pub struct TextStream {
     pub name: String,
     pub charset: Charset,
-    pub bytes_read: u64,
+    size: Option<u64>,
+    consumed: Consumed,
     pub is_done: bool,
     reader: Box<dyn Read + Send>,
     regular_file: Option<PathBuf>,
@@ -58,19 +69,7 @@ pub struct TextStream {
 
 impl TextStream {
     pub fn new(input: Input, options: &ReadOptions) -> Result<Self> {
-        let labelled = |label: &str| {
-            let label = label.to_lowercase().replace('_', "-");
-            let spellings =
-                [label.clone(), label.replace("-sig", "").replace("latin-", "latin").replace("cp", "windows-")];
-            spellings.iter().find_map(|label| Encoding::for_label_no_replacement(label.as_bytes())).ok_or_else(|| {
-                missing_core::Error::parameter(
-                    "the encoding",
-                    "a label such as utf-8, windows-1252 or utf-16le",
-                    &label,
-                )
-            })
-        };
-        let declared = options.encoding.as_deref().map_or(Ok(UTF_8), labelled)?;
+        let declared = options.encoding.as_deref().map_or(Ok(UTF_8), encoding_named)?;
         let marked = Encoding::for_bom(&input.opening).map(|(encoding, _)| encoding);
         let charset = Charset { encoding: marked.unwrap_or(declared), has_mark: marked.is_some() };
         // UTF-16 without a mark is often valid UTF-8, with every other character a NUL.
@@ -86,13 +85,19 @@ impl TextStream {
         Ok(Self {
             name: input.name,
             charset,
-            bytes_read: 0,
+            size: input.size,
+            consumed: input.consumed,
             is_done: false,
             reader: input.reader,
             regular_file: input.regular_file,
             decoder,
             open_line_bytes: 0,
         })
+    }
+
+    /// The share of the file that has been read, unless its size is unknown.
+    pub fn share_done(&self) -> Option<f64> {
+        Some(self.consumed.bytes() as f64 / self.size? as f64)
     }
 
     /// All of a UTF-8 file, which needs no decoding and can be read by all threads at once.
@@ -116,7 +121,6 @@ impl TextStream {
         while !self.is_done && text.len() < length {
             bytes.clear();
             self.reader.by_ref().take(STEP_BYTES as u64).read_to_end(&mut bytes).map_err(Error::reading(&self.name))?;
-            self.bytes_read += bytes.len() as u64;
             self.is_done = bytes.len() < STEP_BYTES;
             piece.clear();
             piece.reserve(self.decoder.max_utf8_buffer_length_without_replacement(bytes.len()).unwrap_or_default());

@@ -7,6 +7,7 @@ use super::scan::{Line, commonest};
 use crate::cells::{date, number, words};
 
 const MOST_TITLE_LINES: usize = 200;
+const MOST_DESCRIPTION_LINES: usize = 3;
 
 /// What the first lines are, as positions among them.
 #[derive(Clone, Copy, Debug)]
@@ -14,8 +15,8 @@ pub struct Top {
     /// The first line of the table: its header, if it has one.
     pub first: usize,
     pub has_header: bool,
-    /// Whether the line below the header holds units.
-    pub has_units: bool,
+    /// How many lines below the header hold units or descriptions.
+    pub units: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,7 +57,23 @@ pub fn find(lines: &[Line], reading: &Reading, schema: Option<&Schema>) -> Top {
     };
     let (line, below) = (&lines[first], &lines[first + 1..]);
     let has_header = named.is_some() || !(schema.is_some_and(had_no_header) || is_data(line, below));
-    Top { first, has_header, has_units: has_header && starts_with_units(below, reading) }
+    let describes =
+        |&at: &usize| (at == 0 && starts_with_units(below, reading)) || starts_with_descriptions(&below[at..], reading);
+    let units = (0..below.len().min(MOST_DESCRIPTION_LINES)).take_while(|at| has_header && describes(at)).count();
+    Top { first, has_header, units }
+}
+
+/// Whether every row has one field more than the header, and that names it: R's `write.table`.
+pub fn lacks_row_names(header: &Line, below: &[Line]) -> bool {
+    let rows = || below.iter().filter(|row| !row.is_blank());
+    let names: HashSet<&str> = rows().map(|row| row.cell(0)).filter(|name| !name.is_empty()).collect();
+    let are_quoted = header.fields.iter().chain(rows().map(|row| &row.fields[0])).all(|field| field.is_quoted());
+    let are_counted = (1..).zip(rows()).all(|(number, row): (usize, _)| row.cell(0).parse() == Ok(number));
+    header.span() == header.cells.len()
+        && rows().all(|row| row.cells.len() == header.cells.len() + 1)
+        && rows().any(|row| row.span() > header.cells.len())
+        && names.len() == rows().count()
+        && (are_quoted || (are_counted && names.len() > 2))
 }
 
 /// The likely line comes first, since a title above it may hold the names too.
@@ -208,4 +225,23 @@ fn starts_with_units(lines: &[Line], reading: &Reading) -> bool {
     let are_dashes = line.filled().all(|cell| cell == "-") && below.len() > 2;
     let are_varied = line.filled().collect::<HashSet<_>>().len() > 1;
     (units > 0 && (is_certain || (are_dashes && line.cells.len() > 2))) || (units > 1 && are_varied)
+}
+
+/// Whether the first of these lines describes the columns, as the questions and the import codes
+/// of a survey's export do: it has a text of its own over every column of values.
+fn starts_with_descriptions(lines: &[Line], reading: &Reading) -> bool {
+    let Some((line, below)) = lines.split_first() else { return false };
+    let is_import_code = |line: &Line| !line.is_blank() && line.filled().all(|cell| cell.starts_with("{\"ImportId\":"));
+    let typed =
+        (0..line.cells.len()).filter(|&column| column_shape(below, column).is_some_and(|shape| shape != Shape::Word));
+    let is_text = |&column: &usize| {
+        let cell = line.cell(column);
+        shape(cell) == Some(Shape::Word)
+            && cell.starts_with(char::is_alphabetic)
+            && !reading.tokens.iter().any(|token| token.text == cell)
+            && below.iter().all(|row| row.cell(column) != cell)
+    };
+    let (texts, others): (Vec<usize>, Vec<usize>) = typed.partition(is_text);
+    let distinct: HashSet<&str> = texts.iter().map(|&column| line.cell(column)).collect();
+    is_import_code(line) || below.first().is_some_and(is_import_code) || (others.is_empty() && distinct.len() > 2)
 }

@@ -29,9 +29,27 @@ pub struct Layout {
     pub(super) header_fields: usize,
     /// Whether a [`FENCE`] stands above the rows, so that one below them is no value.
     pub(super) is_fenced: bool,
+    /// Whether each row starts with a name for which the header has no field, as R writes it.
+    pub(super) has_row_names: bool,
 }
 
 impl Layout {
+    /// Commas between the fields, and no habits.
+    pub(super) fn plain(names: Vec<String>) -> Self {
+        Self {
+            charset: Charset::PLAIN,
+            delimiter: b',',
+            newline: "\n".into(),
+            quotes_all: false,
+            quotes_names: false,
+            is_sheet: false,
+            header_fields: names.len(),
+            is_fenced: false,
+            has_row_names: false,
+            names,
+        }
+    }
+
     /// The separator, unless the text only stands for a sheet.
     pub fn file_delimiter(&self) -> Option<char> {
         (!self.is_sheet).then_some(self.delimiter.into())
@@ -42,7 +60,8 @@ impl Layout {
 #[derive(Default)]
 pub struct Opening {
     pub header: Option<usize>,
-    pub units: Option<usize>,
+    /// The lines of units or descriptions below the header.
+    pub units: Vec<usize>,
     pub body: usize,
     pub notes: Vec<Note>,
 }
@@ -75,11 +94,14 @@ pub fn lay_out(text: &str, start: usize, delimiter: u8, place: &Place, hints: Hi
     };
     let top = match hints.options.header {
         Header::Auto => header::find(&lines, hints.reading, hints.schema),
-        declared => Top { first: first_written, has_header: declared != Header::None, has_units: false },
+        declared => Top { first: first_written, has_header: declared != Header::None, units: 0 },
     };
-    let (line, rows) =
-        (&lines[top.first], &lines[top.first + usize::from(top.has_header) + usize::from(top.has_units)..]);
-    let names = names_of(line, rows, top.has_header);
+    let (line, rows) = (&lines[top.first], &lines[top.first + usize::from(top.has_header) + top.units..]);
+    let mut names = names_of(line, rows, top.has_header);
+    let has_row_names = top.has_header && header::lacks_row_names(line, rows);
+    if has_row_names {
+        names.insert(0, String::new());
+    }
     limits::check_width(&place.name, names.len())?;
     check_names(&names).map_err(|error| place.error(text, line.start, error.to_string()))?;
 
@@ -91,10 +113,14 @@ pub fn lay_out(text: &str, start: usize, delimiter: u8, place: &Place, hints: Hi
         let text = "the file is read as one column; if single spaces separate its columns, add --delimiter space";
         notes.push(Note::table(NoteKind::Suggestion, text));
     }
-    let units = top.has_units.then(|| &lines[top.first + 1]);
-    let body = if top.has_header { units.unwrap_or(line).next } else { line.start };
-    let opening =
-        Opening { header: top.has_header.then_some(line.start), units: units.map(|line| line.start), body, notes };
+    let units = &lines[top.first + 1..][..top.units];
+    let body = if top.has_header { units.last().unwrap_or(line).next } else { line.start };
+    let opening = Opening {
+        header: top.has_header.then_some(line.start),
+        units: units.iter().map(|line| line.start).collect(),
+        body,
+        notes,
+    };
     let is_sheet = place.first_sheet_column.is_some();
     let fields = || rows.iter().filter(|row| !row.is_blank()).flat_map(|row| row.fields.iter().take(names.len()));
     let (end, next) = line_end(text, line.start);
@@ -110,6 +136,7 @@ pub fn lay_out(text: &str, start: usize, delimiter: u8, place: &Place, hints: Hi
         is_sheet,
         header_fields: line.cells.len(),
         is_fenced: text[..body].contains(FENCE),
+        has_row_names,
         names,
     };
     Ok((layout, opening))
@@ -155,9 +182,12 @@ fn top_notes(lines: &[Line], top: Top, first_written: usize, text: &str, place: 
             let number = place.number(text, lines[top.first].start);
             format!("{} looks like data, so the columns are called column_1, column_2 and so on; --header {number} takes it for names", line(top.first))
         }),
-        top.has_units.then(|| {
+        (top.units > 0).then(|| {
             let number = place.number(text, lines[top.first].start);
-            format!("{} is taken for units, not for a row; --header {number} makes it a row", line(top.first + 1))
+            match top.units {
+                1 => format!("{} is taken for units or descriptions, not for a row; --header {number} makes it a row", line(top.first + 1)),
+                lines => format!("the {lines} lines below the names are taken for descriptions, not for rows; --header {number} makes them rows"),
+            }
         }),
     ];
     texts.into_iter().flatten().map(|text| Note::table(NoteKind::Reading, text))

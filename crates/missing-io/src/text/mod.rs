@@ -11,7 +11,7 @@ pub mod render;
 mod rewrite;
 mod scan;
 
-pub use encoding::{Charset, TextStream};
+pub use encoding::{Charset, TextStream, encoding_named};
 pub use layout::{Hints, Layout};
 pub use reader::{Passage, TextReader};
 pub use records::{Block, Place};

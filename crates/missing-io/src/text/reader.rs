@@ -31,6 +31,29 @@ pub struct Passage {
 }
 
 impl Passage {
+    /// Rows of comma-separated fields and nothing else, which stand on these lines of their file.
+    pub fn of_fields(name: &str, names: Vec<String>, text: String, line_numbers: Vec<usize>) -> Result<Self> {
+        let (place, body, width) =
+            (Place { name: name.into(), first_line: 1, first_sheet_column: None }, 0..text.len(), names.len());
+        let (blocks, _, fault) = scan_rows(&text, body.clone(), b',', width);
+        fault.map_or(Ok(()), |fault| Err(fault.error(&text, &place, width)))?;
+        let records = Records { line_numbers, ..Records::new(text, place, width, body, blocks) };
+        Ok(Self {
+            layout: Layout::plain(names).into(),
+            records,
+            is_first: true,
+            header: None,
+            aligned: Vec::new(),
+            notes: Vec::new(),
+        })
+    }
+
+    /// How many lines stand above the first row.
+    pub fn lines_above(&self) -> usize {
+        let Records { text, place, body, .. } = &self.records;
+        place.number(text, body.start) - place.first_line
+    }
+
     /// A passage of the same file that holds only rows from [`Records::copy_rows`].
     pub fn with_rows(self, lines: String, line_numbers: Vec<usize>) -> Self {
         let (body, width) = (0..lines.len(), self.records.width);
@@ -65,6 +88,11 @@ impl TextReader {
         let declared = hints.options.delimiter.map(|delimiter| delimiter as u8).or(announced.map(|found| found.0));
         let delimiter = declared.unwrap_or_else(|| delimiter::find(head, usual));
         let place = Place { name: stream.name.clone(), first_line: 1, first_sheet_column: None };
+        if declared.is_none() && delimiter::is_padded_with_commas(head) {
+            let problem = "semicolons separate the columns, but the file was split at its decimal commas and saved again, which padded its lines; \
+                           fetch the original, or remove the commas at the ends of the lines";
+            return Err(Error::invalid(&place.name, problem));
+        }
         let (layout, opening) = lay_out(head, announced.map_or(0, |found| found.1), delimiter, &place, hints)?;
         let layout = Arc::new(Layout { charset: stream.charset, ..layout });
         Ok(Self { stream: Some(stream), text, place, layout, opening: Some(opening) })
@@ -76,8 +104,8 @@ impl TextReader {
         Ok(Self { stream: None, text, place, layout: Arc::new(layout), opening: Some(opening) })
     }
 
-    pub fn bytes_read(&self) -> u64 {
-        self.stream.as_ref().map_or(0, |stream| stream.bytes_read)
+    pub fn share_done(&self) -> Option<f64> {
+        self.stream.as_ref()?.share_done()
     }
 
     pub fn is_done(&self) -> bool {
@@ -137,7 +165,7 @@ impl TextReader {
         let (text, place) = (std::mem::replace(&mut self.text, rest), self.place.clone());
         let is_first = self.opening.is_some();
         let Opening { header, units, mut notes, .. } = self.opening.take().unwrap_or_default();
-        let mut aligned = Vec::from_iter(units);
+        let mut aligned = units;
         if is_last {
             aligned.extend(footer.totals);
             notes.extend(footer_notes(&footer, &text, &place));

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use missing_core::RawColumn;
-use polars_core::prelude::{DataType, IntoSeries, Series, StringChunked, TimeUnit};
+use missing_core::{RawColumn, text};
+use polars_core::prelude::{DataType, IdxCa, IntoSeries, Series, StringChunked, TimeUnit};
 use rayon::prelude::*;
 
 use super::scan::push_field;
 use crate::Result;
-use crate::cells::words;
+use crate::cells::{duration, words};
 
 const PIECE_CELLS: usize = 64_000;
 
@@ -62,24 +62,38 @@ impl Texts {
 
 /// The cells in ISO notation, with all their digits.
 pub fn as_text(series: &Series) -> Result<Series> {
-    Ok(match series.dtype() {
+    let dtype = series.dtype();
+    let stored = || series.to_physical_repr().cast(&DataType::Int64);
+    let clock = |ticks_a_second: u64| -> Result<Series> {
+        let cells: StringChunked =
+            stored()?.i64()?.iter().map(|cell| Some(duration::spell_ticks(cell?, ticks_a_second))).collect();
+        Ok(cells.into_series())
+    };
+    if dtype.is_temporal() {
+        let words: StringChunked = stored()?.i64()?.iter().map(|cell| text::infinity(dtype, cell?)).collect();
+        if words.null_count() < words.len() {
+            let rows: IdxCa = (0..).zip(words.iter()).map(|(row, word)| word.is_none().then_some(row)).collect();
+            let finite = as_text(&series.take(&rows)?)?;
+            return Ok(words
+                .iter()
+                .zip(finite.str()?.iter())
+                .map(|(word, cell)| word.or(cell))
+                .collect::<StringChunked>()
+                .into_series());
+        }
+    }
+    Ok(match dtype {
         DataType::Datetime(_, zone) => {
             let pattern = if zone.is_some() { "%Y-%m-%d %H:%M:%S%.f%:z" } else { "%Y-%m-%d %H:%M:%S%.f" };
             series.datetime()?.to_string(pattern)?.into_series()
         }
-        DataType::Time => series.time()?.to_string("%H:%M:%S%.f").into_series(),
-        DataType::Duration(unit) => {
-            let ticks = match unit {
-                TimeUnit::Milliseconds => 1e3,
-                TimeUnit::Microseconds => 1e6,
-                TimeUnit::Nanoseconds => 1e9,
-            };
-            (series.to_physical_repr().cast(&DataType::Float64)? / ticks).cast(&DataType::String)?
-        }
+        DataType::Duration(TimeUnit::Milliseconds) => clock(1000)?,
+        DataType::Duration(TimeUnit::Microseconds) => clock(1_000_000)?,
+        DataType::Duration(TimeUnit::Nanoseconds) | DataType::Time => clock(1_000_000_000)?,
         dtype if dtype.is_nested() || dtype.is_binary() => {
             let name = series.name().as_str();
             let problem = format!(
-                "column {name:?} holds nested or binary values, which only Parquet and Arrow can store; write one of those"
+                "column {name:?} holds nested, binary or extension values, which only Parquet and Arrow can store; write one of those"
             );
             return Err(missing_core::Error::Unsuitable(problem).into());
         }

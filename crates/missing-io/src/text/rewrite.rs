@@ -61,11 +61,7 @@ impl<'a> Rewriter<'a> {
         table: &Table,
         revision: &'a Revision,
         delimiter: u8,
-    ) -> Result<Self> {
-        revision.check(table)?;
-        if !revision.patches.iter().all(|patch| patch.rows.is_sorted()) {
-            return Err(missing_core::Error::Unsuitable("the rows of a patch must rise".into()).into());
-        }
+    ) -> Self {
         let pen = |patch: &'a Patch| {
             let column = table.column(patch.column);
             let (kind, column) = (column.kind(), column.position()?);
@@ -82,7 +78,7 @@ impl<'a> Rewriter<'a> {
                 *before = at;
             }
         }
-        Ok(Self { passage, revision, spellings, delimiter, patches, blanks, height: revision.height(table) })
+        Self { passage, revision, spellings, delimiter, patches, blanks, height: revision.height(table) }
     }
 
     /// Hands the new text to `sink`, piece by piece.
@@ -113,7 +109,12 @@ impl<'a> Rewriter<'a> {
                 }
             };
             out.push_str(&text[copied..start]);
-            self.line(&mut out, row, &mut [], 0, [&self.revision.leading, &self.revision.trailing], name);
+            let mut leading = self.revision.leading.clone();
+            // Only the first column may go without a field in the header.
+            if layout.has_row_names && *header == Some(start) && !leading.is_empty() {
+                leading.push(missing_core::Series::default());
+            }
+            self.line(&mut out, row, &mut [], 0, [&leading, &self.revision.trailing], name);
             (copied, _) = line_end(text, row.extent().end);
         }
         out + &text[copied..range.end]

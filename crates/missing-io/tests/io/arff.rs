@@ -40,3 +40,19 @@ fn faults_name_their_line() {
     }
     assert_mentions(&refusal("a.arff", head), &["no @data"]);
 }
+
+#[test]
+fn a_date_follows_its_pattern() {
+    for (pattern, cell, expected) in [
+        ("yy/MM/dd", "21/03/15", "2021-03-15"),
+        ("MM-dd-yyyy", "03-04-2021", "2021-03-04"),
+        ("yyyyMMdd", "20210315", "2021-03-15"),
+        ("yyyy", "2021", "2021-01-01"),
+        ("MMM yyyy", "Mar 2021", "2021-03-01"),
+        ("yyyy-MM-dd'T'HH:mm:ssZ", "2021-03-15T14:30:05+0200", "2021-03-15T12:30:05"),
+        ("d.M.yyyy h a", "1.3.2021 2 PM", "2021-03-01T14:00:00"),
+    ] {
+        let file = format!("@relation r\n@attribute d date \"{pattern}\"\n@data\n\"{cell}\"\n");
+        assert_eq!(cells(read("a.arff", file).table(), "d"), expected);
+    }
+}

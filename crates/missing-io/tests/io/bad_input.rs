@@ -33,7 +33,9 @@ fn nothing_to_read() {
         assert_mentions(&refusal(name, content), &[name, "empty"]);
     }
     let folder = tempfile::tempdir().unwrap();
-    for (path, step) in [(folder.path().join("absent.csv"), "check the path"), (folder.path().into(), "not a folder")] {
+    for (path, step) in
+        [(folder.path().join("absent.csv"), "check the path"), (folder.path().into(), "no Parquet or CSV")]
+    {
         let error = Document::read(&Source::new(&path), &ReadOptions::default(), &TableOptions::default()).unwrap_err();
         assert_mentions(&error.to_string(), &[path.to_str().unwrap(), step]);
     }
@@ -43,9 +45,18 @@ fn nothing_to_read() {
 fn wrong_encoding() {
     assert_mentions(&refusal("in.csv", b"a,b\n1,2\nK\xf6ln,3\n"), &["in.csv, line 3", "--encoding"]);
     assert_mentions(&refusal("in.csv", b"a\0,\0b\0\n\0"), &["--encoding utf-16le"]);
-    assert_mentions(&refusal("in.csv.gz", b"\x1f\x8b\x08\0"), &["compressed"]);
     let options = ReadOptions { encoding: Some("klingon".into()), ..ReadOptions::default() };
     assert_mentions(&try_read("in.csv", "a\n", &options).unwrap_err().to_string(), &["klingon", "windows-1252"]);
+}
+
+#[test]
+fn a_format_that_is_not_read_is_named() {
+    let noise = Vec::from_iter((1..=255u8).step_by(3));
+    for (bytes, what) in
+        [(&b"%PDF-1.7\n"[..], "PDF"), (b"\xfd7zXZ\0", "xz"), (b"SQLite format 3\0", "SQLite"), (&noise, "neither text")]
+    {
+        assert_mentions(&refusal("in.csv", bytes), &[what]);
+    }
 }
 
 #[test]
@@ -73,5 +84,5 @@ fn a_damaged_parquet_page_is_not_read_as_other_values() {
     assert_eq!(cells(read("in.parquet", &file).table(), "word"), "first|_|checked");
     let at = file.windows(7).position(|word| word == b"checked").unwrap();
     file[at] = b'w';
-    assert_mentions(&refusal("in.parquet", file), &["checksums", "again"]);
+    assert_mentions(&refusal("in.parquet", file), &["column \"word\"", "checksum", "again"]);
 }

@@ -130,3 +130,17 @@ fn a_sample_fits_its_budget_and_follows_its_seed() {
         assert!(rows == sample(1).column(0).values() && rows != sample(2).column(0).values());
     }
 }
+
+#[test]
+fn one_late_cell_means_to_a_sample_what_it_means_to_the_whole() {
+    let rows = "10115,5,01/02/2031,true,08:00:00,,NA\n10117,6,02/03/2031,false,09:00:00,,ABC\n".repeat(10_000);
+    let input = format!("zip,x,day,ok,pause,rare,code\n{rows}00742,0.5,02/13/2031,maybe,30:00:00,7,XYZ\n");
+    let whole = csv(&input);
+    for source in [source("a.csv", &input), source("a.parquet", written(&whole, &Revision::default(), "a.parquet"))] {
+        let sample =
+            read_sample(&source, &ReadOptions::default(), &TableOptions::default(), 1, &Run::seeded(1)).unwrap();
+        assert!(sample.height() < 1200);
+        assert!(cells(&sample, "day").starts_with("2031-01-02|") && cells(&sample, "code").starts_with("NA|"));
+        assert!(sample.columns().iter().map(|it| it.kind()).eq(whole.table().columns().iter().map(|it| it.kind())));
+    }
+}

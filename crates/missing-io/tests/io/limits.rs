@@ -1,11 +1,11 @@
 //! Input past a limit is refused before it takes the memory that it stands for.
 
 use std::io::{Cursor, Write};
+use std::sync::Arc;
 
+use arrow_array::{ArrayRef, NullArray, RecordBatch};
+use arrow_ipc::writer::FileWriter;
 use missing_io::limits::{MOST_COLUMNS, MOST_ROW_BYTES};
-use polars_core::prelude::{Column, DataFrame, DataType};
-use polars_io::SerWriter;
-use polars_io::ipc::IpcWriter;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -75,9 +75,9 @@ fn what_a_workbook_unpacks_to() {
 
 #[test]
 fn more_rows_than_a_table_holds() {
-    let nulls = DataFrame::new_infer_height(vec![Column::full_null("x".into(), 1 << 30, &DataType::Null)]).unwrap();
-    let mut file = Vec::new();
-    let mut three_batches = nulls.vstack(&nulls).unwrap().vstack(&nulls).unwrap();
-    IpcWriter::new(&mut file).finish(&mut three_batches).unwrap();
+    let nulls = RecordBatch::try_from_iter([("x", Arc::new(NullArray::new(1 << 30)) as ArrayRef)]).unwrap();
+    let mut writer = FileWriter::try_new(Vec::new(), nulls.schema_ref()).unwrap();
+    (0..3).for_each(|_| writer.write(&nulls).unwrap());
+    let file = writer.into_inner().unwrap();
     assert_mentions(&refusal("in.arrow", file), &["2147483647 rows"]);
 }

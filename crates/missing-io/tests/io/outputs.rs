@@ -31,9 +31,13 @@ fn two_outputs_cannot_share_a_name() {
 #[test]
 fn an_unwritable_output_is_refused_before_the_work() {
     let folder = tempfile::tempdir().unwrap();
-    for (name, step) in
-        [("absent/out.csv", "create its folder"), ("", "not a folder"), ("out.arff", ".csv"), ("out.csv.gz", ".csv")]
-    {
+    for (name, step) in [
+        ("absent/out.csv", "create its folder"),
+        ("", "not a folder"),
+        ("out.arff", ".csv"),
+        ("out.csv.xz", ".csv"),
+        ("out.parquet.gz", "only text"),
+    ] {
         let path = folder.path().join(name);
         let message = Destination::new(&path).check(&Source::Stdin).unwrap_err().to_string();
         assert_mentions(&message, &[path.to_str().unwrap(), step]);
@@ -75,5 +79,23 @@ fn a_pipe_is_written_directly_and_its_end_is_recognised() {
         let error = csv("a\n1\n").write(&Revision::keeping(vec![0; 200_000]), &destination).unwrap_err();
         assert!(error.is_closed_pipe(), "{error}");
         assert_eq!(&listener.join().unwrap().unwrap(), start);
+    }
+}
+
+#[test]
+fn a_file_that_changed_since_it_was_read_is_not_replaced() {
+    for name in ["a.csv", "a.parquet", "a.xlsx", "a.sav"] {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, other) = (folder.path().join(name), written(&csv("a\n1\n2\n3\n"), &Revision::default(), name));
+        fs::write(&path, written(&csv("a\n1\n"), &Revision::default(), name)).unwrap();
+        let document =
+            missing_io::Document::read(&Source::new(&path), &Default::default(), &Default::default()).unwrap();
+        let stage = || document.stage(&Revision::default(), &Destination::new(&path)).unwrap();
+        // Our own writing is no such change.
+        stage().commit().and_then(|()| stage().commit()).unwrap();
+        let staged = stage();
+        fs::write(&path, &other).unwrap();
+        assert_mentions(&staged.commit().unwrap_err().to_string(), &[name, "changed after it was read"]);
+        assert!(fs::read(&path).unwrap() == other && folder.path().read_dir().unwrap().count() == 1);
     }
 }

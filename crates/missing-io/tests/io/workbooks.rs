@@ -5,7 +5,7 @@ use std::io::Cursor;
 use calamine::{CellErrorType, Data, Reader, Xlsx};
 use missing_core::{Revision, TableOptions};
 use missing_io::{Destination, Document, ReadOptions, Source};
-use rust_xlsxwriter::{Formula, Workbook};
+use rust_xlsxwriter::{Format, Formula, Workbook};
 
 use crate::support::*;
 
@@ -77,16 +77,63 @@ fn the_sheet_with_the_table_is_read_unless_another_is_named() {
 }
 
 #[test]
-fn a_workbook_is_not_overwritten_in_place() {
+fn a_workbook_is_replaced_only_by_an_edit_of_itself() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, bytes) = (folder.path().join("a.xlsx"), workbook(&[("Data", "a|b\n1|2")]));
+    let (path, bytes) = (folder.path().join("a.xlsx"), workbook(&[("Data", "a|b\n1|2\n3|")]));
     std::fs::write(&path, &bytes).unwrap();
     let (source, destination) = (Source::new(&path), Destination::new(folder.path().join("./a.xlsx")));
-    let document = Document::read(&source, &ReadOptions::default(), &TableOptions::default()).unwrap();
-    for refused in [destination.check(&source), document.write(&Revision::default(), &destination)] {
-        assert_mentions(&refused.unwrap_err().to_string(), &["never overwritten", "another name"]);
-    }
+    let open = || Document::read(&source, &ReadOptions::default(), &TableOptions::default()).unwrap();
+    let document = open();
+    assert_mentions(
+        &document.write(&Revision::keeping(vec![0]), &destination).unwrap_err().to_string(),
+        &["another name"],
+    );
     assert_eq!(std::fs::read(&path).unwrap(), bytes);
+    document.write(&filling(document.table(), &[("b", "4")]), &destination).unwrap();
+    assert_eq!(cells(open().table(), "b"), "2|4");
+}
+
+#[test]
+fn merged_ranges_and_codes_are_read_as_they_show() {
+    let (mut book, plain) = (Workbook::new(), Format::new());
+    let sheet = book.add_worksheet();
+    sheet.merge_range(0, 0, 0, 2, "Sales", &plain).unwrap().write_row(1, 0, ["region", "zip", "x"]).unwrap();
+    sheet.merge_range(2, 0, 3, 0, "North", &plain).unwrap().merge_range(4, 0, 5, 0, "", &plain).unwrap();
+    for (row, zip) in (2..).zip([2134, 501, 90210, 501]) {
+        sheet
+            .write_with_format(row, 1, zip, &Format::new().set_num_format("00000"))
+            .unwrap()
+            .write(row, 2, row)
+            .unwrap();
+    }
+    let expected = ["region category: North|North|_|!", "zip category: 02134|00501|90210|00501", "x integer: 2|3|4|5"];
+    assert_eq!(content(read("a.xlsx", book.save_to_buffer().unwrap()).table()), expected);
+}
+
+#[test]
+fn a_formula_is_no_gap_and_a_column_of_them_predicts_nothing() {
+    let mut book = Workbook::new();
+    let sheet = book.add_worksheet().write_row(0, 0, ["a", "mixed", "total"]).unwrap();
+    for row in 1..5 {
+        sheet.write_row(row, 0, [row, row]).unwrap().write(row, 2, Formula::new("A2+B2").set_result("2")).unwrap();
+    }
+    sheet.write(2, 1, Formula::new("NA()").set_result("#N/A")).unwrap();
+    let document = read("a.xlsx", book.save_to_buffer().unwrap());
+    let table = document.table();
+    assert_eq!((cells(table, "mixed"), table.predictors()), ("1|!|3|4".into(), vec![0, 1]));
+    assert_mentions(&notes(table), &["total: it holds formulas"]);
+}
+
+#[test]
+fn no_changed_bit_is_read_as_other_values() {
+    let file = workbook(&[("Data", "a|b\n1|x\n3|y\n5|")]);
+    let expected = content(read("a.xlsx", &file).table());
+    for at in (0..file.len()).step_by(11) {
+        let mut changed = file.clone();
+        changed[at] ^= 1 << (at % 8);
+        let outcome = try_read("a.xlsx", changed, &ReadOptions::default());
+        assert!(outcome.into_iter().all(|read| content(read.table()) == expected), "byte {at}");
+    }
 }
 
 #[test]
