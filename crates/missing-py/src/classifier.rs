@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use missing_core::TableOptions;
+use missing_core::{State, Table, TableOptions, Token};
 use missing_pipeline::rules::{self, Answer, Learner};
 use missing_pipeline::{Learned, SavedModel, learn};
 use pyo3::prelude::*;
@@ -48,7 +48,13 @@ impl Classifier {
                 complexity: settings.get("complexity")?,
             };
             let learner = Learner::named(&settings.or_default::<String>("method")?, &own)?;
-            let table = frame.table(&TableOptions { target: Some(target), ..settings.table_options()? })?;
+            let mut options = TableOptions { target: Some(target.clone()), ..settings.table_options()? };
+            let mut table = frame.clone().table(&options)?;
+            // The spellings of a gap are about `X`, and a class may be spelled like one.
+            if table.column_named(&target)?.count(State::Known) < table.height() {
+                options.reading.tokens = in_each_column(&options.reading.tokens, &table, &target);
+                table = frame.table(&options)?;
+            }
             let Learned { classifier, report } = learn(&table, &learner, None, &settings.seeded(run)?)?;
             Ok((Self(Arc::new(classifier)), Report::new(&report, &learn_page(&report))?))
         })
@@ -121,4 +127,14 @@ impl Classifier {
             Ok(convert(&model, &model.classify_conformed(&frame.table_for(model.schema())?, &run)?))
         })
     }
+}
+
+/// The tokens, with each one for all columns repeated for every column but `spared`.
+fn in_each_column(tokens: &[Token], table: &Table, spared: &str) -> Vec<Token> {
+    let names = || table.columns().iter().map(|column| column.name()).filter(|&name| name != spared);
+    let spread = |token: &Token| match token.column {
+        Some(_) => vec![token.clone()],
+        None => names().map(|name| Token::in_column(name, &token.text, token.state)).collect(),
+    };
+    tokens.iter().flat_map(spread).collect()
 }

@@ -1,5 +1,6 @@
 //! Filling gaps: at once, by a fitted model, or several times at random.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use missing_core::{Filled, Note, NoteKind, Result, Revision, Role, Schema, Summary, Table};
@@ -154,6 +155,24 @@ impl Imputer {
         needed_names(self.model.schema())
     }
 
+    /// By column to fill, the labels that it may get.
+    #[getter]
+    fn labels(&self) -> HashMap<String, Vec<String>> {
+        self.features()
+            .filter(|spec| spec.kind.is_label())
+            .map(|spec| (spec.name.clone(), spec.levels.to_vec()))
+            .collect()
+    }
+
+    /// By column of numbers to fill, the least and the greatest that it had.
+    #[getter]
+    fn ranges(&self) -> HashMap<String, (f64, f64)> {
+        self.features()
+            .filter(|spec| spec.kind.is_number())
+            .filter_map(|spec| Some((spec.name.clone(), spec.range?)))
+            .collect()
+    }
+
     /// The columns whose gaps get an indicator.
     #[getter]
     fn indicators(&self) -> Vec<String> {
@@ -174,6 +193,10 @@ impl Imputer {
 }
 
 impl Imputer {
+    fn features(&self) -> impl Iterator<Item = &missing_core::ColumnSpec> {
+        self.model.schema().columns.iter().filter(|spec| spec.role == missing_core::Role::Feature)
+    }
+
     fn finish(&self, filled: Filled, revision: fn(&Filled) -> Revision, with_placeholders: bool) -> Result<Filling> {
         let mut filling = Filling::new(filled, revision)?;
         if with_placeholders {

@@ -32,6 +32,13 @@ def airquality():
 
 
 @pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    """Works in the folder in which `command` runs."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
 def python(tmp_path):
     """Runs an interpreter of its own in a scratch folder, and returns what it printed."""
 

@@ -4,6 +4,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import polars.testing
 import pyarrow as pa
@@ -153,3 +154,27 @@ def test_all_kinds_of_table_get_the_same_fills(penguins, method):
 def test_a_name_that_is_no_c_string(kind):
     filled = missing.impute(kind({"a\0b": [1.5, None]}), "mean", add_indicator=True)
     assert filled.equals(kind({"a\0b": [1.5, 1.5], "a\0b_missing": np.array([0, 1], np.int8)}))
+
+
+@pytest.mark.parametrize("dtype", [pl.Int128, pl.UInt128, pl.Decimal(9, 0)])
+def test_long_polars_numbers_are_averaged_in_their_type(dtype):
+    filled = missing.impute(pl.DataFrame({"x": pl.Series([1, 2, None, 9]).cast(dtype)}), "mean")["x"]
+    assert (filled.dtype, filled.to_list()) == (dtype, [1, 2, 4, 9])
+
+
+@pytest.mark.parametrize(
+    ("column", "fill"),
+    [
+        (pa.array([Decimal("1.10"), Decimal("2.27"), Decimal("1.00"), None], pa.decimal32(5, 2)), Decimal("1.46")),
+        (pa.array([Decimal("1.10"), Decimal("2.27"), Decimal("1.00"), None], pa.decimal256(50, 2)), Decimal("1.46")),
+        (pa.array([Decimal(100), Decimal(300), None], pa.decimal128(5, -2)), 200),
+        (pa.DictionaryArray.from_arrays(pa.array([0, 0, 1, None], pa.uint8()), [9, 1, 4], ordered=True), 9),
+        (pa.array([0, None], pa.timestamp("s", "+02:00")).dictionary_encode(), pd.Timestamp(0, tz="UTC")),
+    ],
+)
+def test_decimals_and_dictionaries_keep_their_types(column, fill):
+    table, expected = pa.table({"x": column}), [*column.to_pylist()[:-1], fill]
+    filled = missing.impute(table, "mean")["x"]
+    assert (filled.type, filled.to_pylist()) == (column.type, expected)
+    filled = missing.impute(table.to_pandas(types_mapper=pd.ArrowDtype), "mean").x
+    assert (filled.dtype, filled.tolist()) == (pd.ArrowDtype(column.type), expected)

@@ -59,3 +59,31 @@ def test_what_needs_all_rows_is_refused(client, table):
         missing.impute(spread, within_class="species")
     with pytest.raises(TypeError, match="one machine"):
         missing.profile(spread)
+
+
+def test_spark_declares_types_that_hold_every_batch(spark):
+    fitted = pa.table({"n": [1000, 1000], "text": [1.5, 1.5], "code": ["x", "x"], "void": [2.5, 2.5]})
+    rows = [(1, "7.5", 3, None, 0), (None, None, None, None, 1)]
+    spread = spark.createDataFrame(rows, "n byte, text string, code int, void void, row_id int").repartition(2, "row_id")
+    filled = missing.Imputer("mode").fit(fitted).transform(spread.select("row_id", "void", "code", "text", "n"))
+    types = [("n", "bigint"), ("text", "string"), ("code", "string"), ("void", "double"), ("row_id", "int")]
+    assert filled.dtypes == types
+    assert [tuple(row.values()) for row in collected(filled)] == [(1, "7.5", "3", 2.5, 0), (1000, "1.5", "x", 2.5, 1)]
+
+
+@pytest.mark.parametrize("labels", [["a", "b", "a"], [1.5, 2.0, 1.5]])
+def test_dask_categories_survive_a_partition_of_gaps(client, labels):
+    frame = pd.DataFrame({"c": [*labels, None, None, None]})
+    unknown = dd.from_pandas(frame, npartitions=2).astype("category")
+    assert missing.impute(unknown, "mode").compute().c.tolist() == labels + labels[:1] * 3
+
+    known = dd.from_pandas(frame.replace(labels[0], None).astype("category"), npartitions=2)
+    filled = missing.Imputer("mode").fit(frame.astype("category")).transform(known)
+    assert filled.partitions[0].compute().c.dtype == filled.partitions[1].compute().c.dtype == filled.c.dtype
+
+
+def test_dask_categories_survive_a_csv_part_of_gaps(client, tmp_path):
+    (tmp_path / "1.csv").write_text("c,x\na,1\nb,2\na,3\n")
+    (tmp_path / "2.csv").write_text("c,x\n,4\n")
+    parts = dd.read_csv(tmp_path / "*.csv", dtype={"c": "category"})
+    assert missing.impute(parts, "mode").compute().c.tolist() == ["a", "b", "a", "a"]

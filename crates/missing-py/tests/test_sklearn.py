@@ -98,7 +98,7 @@ def test_columns_are_matched_by_name_or_else_by_position():
     imputer = Imputer("mean", add_indicator=True).fit(train)
     assert imputer.get_feature_names_out().tolist() == ["a", "b", "a_missing"]
     swapped = pd.DataFrame({"b": [np.nan], "a": [np.nan]})
-    assert imputer.transform(swapped.assign(note="x")).iloc[0].tolist() == [10.5, 1.5, "x", 1]
+    assert imputer.transform(swapped.assign(note="x")).iloc[0].tolist() == [1.5, 10.5, "x", 1]
     assert imputer.transform([[np.nan, np.nan]]).tolist() == [[1.5, 10.5, 1]]
     with pytest.raises(missing.MissingError, match='needs the column "b"'):
         imputer.transform(swapped[["a"]])
@@ -165,3 +165,21 @@ def test_classes_that_differ_in_case_are_one_unless_labels_are_exact():
     rows, labels = [["x"], ["y"], ["z"]] * 3, ["Yes", "yes", "no"] * 3
     assert Classifier().fit(rows, labels).predict(rows[:3]).tolist() == ["Yes", "Yes", "no"]
     assert Classifier(exact_labels=True).fit(rows, labels).predict(rows).tolist() == labels
+
+
+@pytest.mark.parametrize("columns", [["c", "row_id", "a"], ["a", "c"], ["more", "c", "a", "row_id"]])
+def test_the_names_out_are_those_of_the_result(columns):
+    table = pd.DataFrame({"row_id": [1, 2, 3], "a": [1.5, np.nan, 2.5], "c": [10.5, 20.5, 30.5], "more": "x"})
+    fitted = ["row_id", "a", "c"]
+    imputer = missing.Imputer("mean", add_indicator=True).fit(table[fitted])
+    filled = imputer.transform(table[columns])
+    assert list(filled) == list(imputer.get_feature_names_out()) == [it for it in table if it in columns] + ["a_missing"]
+    assert filled.a.tolist() == [1.5, 2.0, 2.5]
+    assert list(imputer.transform(table[fitted])) == list(imputer.get_feature_names_out()) == [*fitted, "a_missing"]
+
+
+def test_a_class_may_be_spelled_like_a_gap():
+    rows, classes = [[1], [1], [2], [2], [-1]], [-1, -1, 1, 1, 1]
+    classifier = missing.Classifier(na=[-1]).fit(rows, classes)
+    assert classifier.predict([[1], [2]]).tolist() == [-1, 1]
+    assert classifier.to_text() == missing.Classifier().fit([*rows[:4], [None]], classes).to_text()

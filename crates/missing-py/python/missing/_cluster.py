@@ -38,31 +38,76 @@ def fill_lazily(data: Any, model: _native.Imputer, placeholders: bool) -> Any:
         )
     if library_of(data) == "pyspark":
         return _fill_spark(data, model, placeholders)
+    return _fill_dask(data, model, placeholders)
+
+
+def select(data: Any, names: list[str]) -> Any:
+    """The data frame with these columns."""
+    if library_of(data) == "pyspark":
+        return data.select([f"`{name.replace('`', '``')}`" for name in names])
+    labels = {str(label): label for label in data.columns}
+    return data[[labels[name] for name in names]]
+
+
+def _fill_partition(partition: Any, model: _native.Imputer, placeholders: bool, warns: bool = True) -> Any:
+    table = table_of(partition)
+    filling = model.fill(table.frame(), placeholders, partition=True)
+    warn(filling.warnings() if warns else [])
+    return table.changed(filling.changes)
+
+
+def _fill_dask(data: Any, model: _native.Imputer, placeholders: bool) -> Any:
     from dask.delayed import delayed
 
+    from missing._tables.pandas import with_labels
+
+    # Known categories must be the same in every partition, whichever labels its own fills have.
+    labels = model.labels
+    for name in data.columns:
+        if str(name) in labels and data[name].dtype == "category" and data[name].cat.known:
+            own = data._meta[name].array
+            if (wider := with_labels(own, labels[str(name)])) is not own:
+                data = data.astype({name: wider.dtype})
     meta = _fill_partition(data._meta, model, placeholders)
     # As a task of its own, the model goes to each worker once.
     return data.map_partitions(_fill_partition, delayed(model), placeholders, meta=meta)
 
 
-def _fill_partition(partition: Any, model: _native.Imputer, placeholders: bool) -> Any:
-    table = table_of(partition)
-    filling = model.fill(table.frame(), placeholders, partition=True)
-    warn(filling.warnings())
-    return table.changed(filling.changes)
-
-
 def _fill_spark(data: Any, model: _native.Imputer, placeholders: bool) -> Any:
+    import pyarrow as pa
     from pyspark.sql.types import StructField, StructType
 
-    def fill_batches(batches: Iterator[Any]) -> Iterator[Any]:
-        return (_fill_partition(batch, model, placeholders) for batch in batches)
-
-    before = data.limit(0).toArrow()
-    after = _fill_partition(before, model, placeholders)
-    old_types = dict(zip(before.column_names, before.schema.types, strict=True))
+    before = data.limit(0).toArrow().schema
+    gaps = pa.table([pa.nulls(1, dtype) for dtype in before.types], before.names)
+    filled = _fill_partition(gaps, model, placeholders, warns=False).schema
+    old_types, labels, ranges = dict(zip(before.names, before.types, strict=True)), model.labels, model.ranges
+    types = {
+        name: _type_for_all_fills(old_types.get(name, new), new, labels.get(name), ranges.get(name))
+        for name, new in zip(filled.names, filled.types, strict=True)
+    }
     fields = {field.name: field for field in data.schema}
-    if retyped := [field.name for field in after.schema if field.type != old_types.get(field.name)]:
-        for new in data.sparkSession.createDataFrame(after.select(retyped)).schema:
+    if retyped := {name: dtype for name, dtype in types.items() if dtype != old_types.get(name)}:
+        for new in data.sparkSession.createDataFrame(pa.schema(retyped).empty_table()).schema:
             fields[new.name] = StructField(new.name, new.dataType, metadata=fields.get(new.name, new).metadata)
+
+    def fill_batches(batches: Iterator[Any]) -> Iterator[Any]:
+        for batch in batches:
+            own = dict(zip(batch.schema.names, batch.schema.types, strict=True))
+            result = _fill_partition(batch, model, placeholders)
+            wanted = [retyped[name] if name in retyped else own[name] for name in result.schema.names]
+            yield pa.record_batch(list(map(pa.Array.cast, result.columns, wanted)), result.schema.names)
+
     return data.mapInArrow(fill_batches, StructType(list(fields.values())))
+
+
+def _type_for_all_fills(own: Any, filled: Any, labels: list[str] | None, extremes: tuple[float, float] | None) -> Any:
+    """The type that holds the cells of every batch. `filled` is that of a batch of nothing but gaps."""
+    import pyarrow as pa
+
+    if pa.types.is_string(own) or pa.types.is_large_string(own):
+        return own
+    try:
+        pa.array(labels or extremes or []).cast(filled)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return pa.string() if labels else pa.int64() if pa.types.is_integer(filled) else pa.float64()
+    return pa.string() if pa.types.is_large_string(filled) else filled

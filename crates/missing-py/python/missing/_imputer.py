@@ -65,6 +65,9 @@ class Imputer(TransformerMixin, Estimator):
     [[2.0, 1.0], [7.0, 0.0]]
     """
 
+    #: The columns of the last result, if they were not the fitted ones.
+    _names_out: list[str] | None = None
+
     def __init__(
         self,
         method: str = "auto",
@@ -129,15 +132,18 @@ class Imputer(TransformerMixin, Estimator):
         return self.transform(X) if filling is None else self._result(table, filling)
 
     def transform(self, X: Data) -> Data:
-        """Fills new rows. Named columns may come in any order, and further ones are carried through."""
+        """Fills new rows. Named columns may come in any order, and leave in the fitted one, with further ones last."""
         if _cluster.is_distributed(X):
             check_is_fitted(self)
-            lazy: Data = _cluster.fill_lazily(X, self._model, bool(self.placeholders))
+            names = [str(label) for label in X.columns]
+            ordered = [names[position] for position in self._arrange(names)]
+            spread = X if ordered == names else _cluster.select(X, ordered)
+            lazy: Data = _cluster.fill_lazily(spread, self._model, bool(self.placeholders))
             return lazy
         table = self._new_table(X)
-        # After `set_output`, scikit-learn puts the fitted names on the columns by position.
-        if table.names != self._names and self._container() != "default" and self._matches_by_name(table):
-            table = self._in_fitted_order(table)
+        positions = self._arrange(table.names if self._matches_by_name(table) else self._names)
+        if positions != sorted(positions):
+            table = table_of(table.select(positions))
         filled: Data = self._result(table, self._fill(table))
         return filled
 
@@ -146,7 +152,10 @@ class Imputer(TransformerMixin, Estimator):
         return FillReport(self._fill(self._new_table(X)))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        """The names of the fitted columns, then those of the indicators."""
+        """The columns that `transform` gives: the fitted ones, then the indicators.
+
+        If the last table lacked columns that the model does not need, or had further ones, so do these names.
+        """
         check_is_fitted(self)
         fitted = getattr(self, "feature_names_in_", None)
         own = default_names(self.n_features_in_) if fitted is None else list(fitted)
@@ -156,7 +165,8 @@ class Imputer(TransformerMixin, Estimator):
         if len(names) != len(own):
             raise MissingError(f"input_features should have length equal to number of features ({len(own)})")
         renamed = dict(zip(self._names, names, strict=True))
-        return np.array(names + [f"{renamed[name]}_missing" for name in self._model.indicators], object)
+        columns = [renamed.get(name, name) for name in self._names_out or self._names]
+        return np.array(columns + [f"{renamed[name]}_missing" for name in self._model.indicators], object)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model file that `load` and `missing apply` read. It warns if that holds training rows."""
@@ -192,6 +202,7 @@ class Imputer(TransformerMixin, Estimator):
         settings = filling_settings(table, method, keywords, placeholders=placeholders)
         self._model, filling = _native.Imputer.fit(table.frame(), settings, fill)
         self._remember(table.names, table.has_text_names)
+        self._names_out = None
         return table, filling
 
     def _fill(self, table: Table) -> _native.Filling:
@@ -209,11 +220,18 @@ class Imputer(TransformerMixin, Estimator):
         own = getattr(self, "_sklearn_output_config", {})
         return str(own.get("transform") or get_config()["transform_output"])
 
-    def _in_fitted_order(self, table: Table) -> Table:
-        positions = {name: position for position, name in enumerate(table.names)}
-        if odd := positions.keys() ^ set(self._names):
+    def _arrange(self, names: list[str]) -> list[int]:
+        """The positions of these columns in the order in which they leave, which `get_feature_names_out` follows."""
+        places = {name.strip().lower(): at for at, name in enumerate(self._names)}
+        places |= {name: at for at, name in enumerate(self._names)}
+        ranks = [places.get(name, places.get(name.strip().lower(), len(self._names))) for name in names]
+        positions = sorted(range(len(names)), key=ranks.__getitem__)
+        ordered = [names[position] for position in positions]
+        # scikit-learn then names the columns by position, perhaps in another thread.
+        if self._container() != "default" and (odd := set(names) ^ set(self._names)):
             raise MissingError(f"after set_output the columns must be the fitted ones, but differ in {sorted(odd)}")
-        return table_of(table.select([positions[name] for name in self._names]))
+        self._names_out = None if ordered == self._names else ordered
+        return positions
 
 
 def _seed_of(random_state: Any) -> int:

@@ -59,8 +59,9 @@ def _readable(column: Any) -> Any:
         return column.cast(pa.timestamp(dtype.unit))
     if types.is_float16(dtype):
         return column.cast(pa.float32())
-    if types.is_decimal(dtype) and dtype.precision <= 38 and 0 <= dtype.scale <= dtype.precision:
-        return column.cast(pa.decimal128(dtype.precision, dtype.scale))
+    if types.is_decimal(dtype):
+        is_plain = dtype.precision <= 38 and 0 <= dtype.scale <= dtype.precision
+        return column.cast(pa.decimal128(dtype.precision, dtype.scale) if is_plain else pa.float64())
     is_plain = types.is_primitive(dtype) and not types.is_interval(dtype)
     if is_plain or _is_text(dtype) or types.is_null(dtype):
         return column
@@ -73,6 +74,8 @@ def _in_type_of(old: Any, new: Any) -> Any:
     dtype = old.type
     if types.is_dictionary(dtype):
         return _in_dictionary_of(old, new)
+    if types.is_decimal(dtype) and types.is_floating(new.type):
+        return _in_decimals_of(old, new)
     is_alike = (
         (_is_text(dtype) and _is_text(new.type))
         or (types.is_temporal(dtype) and types.is_temporal(new.type))
@@ -82,13 +85,24 @@ def _in_type_of(old: Any, new: Any) -> Any:
     return new.cast(dtype, safe=False) if is_alike else new
 
 
+def _in_decimals_of(old: Any, new: Any) -> Any:
+    """Floats only stand for the cells, so those that have not changed are taken from the old column."""
+    try:
+        return pc.if_else(pc.equal(old.cast(pa.float64()), new).fill_null(False), old, new.cast(old.type)).cast(old.type)
+    except pa.ArrowInvalid:
+        return new
+
+
 def _in_dictionary_of(old: Any, new: Any) -> Any:
     """Keeps the order of the labels, and those that no row has."""
     dtype = old.type
     try:
-        values = new.cast(dtype.value_type).combine_chunks()
-        labels = pa.concat_arrays([*(chunk.dictionary for chunk in old.chunks), values]).unique().drop_null()
-        codes = pc.index_in(values, labels).cast(dtype.index_type)
+        own = pa.concat_arrays([pa.array([], dtype.value_type), *(chunk.dictionary for chunk in old.chunks)])
+        labels, texts = own.unique().drop_null(), new.cast(pa.large_string()).combine_chunks()
+        known = _readable(labels).cast(pa.large_string())
+        further = texts.filter(pc.invert(pc.is_in(texts, known))).unique().drop_null()
+        labels = pa.concat_arrays([labels, further.cast(_readable(labels).type).cast(dtype.value_type)])
+        codes = pc.index_in(texts, pa.concat_arrays([known, further])).cast(dtype.index_type)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         return new
     return pa.chunked_array([pa.DictionaryArray.from_arrays(codes, labels, ordered=dtype.ordered)])

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta, timezone
-from decimal import Decimal
+from decimal import MAX_PREC, Context, Decimal
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+_ALL_DIGITS = Context(MAX_PREC)
 _BOOLEANS = (bool, np.bool_)
 _UNUSABLE = (list, dict, set, bytes, bytearray, complex, np.ndarray)
 # The last two are pandas' own, which must not be imported for this.
@@ -90,7 +91,9 @@ def like(column: NDArray[Any], values: NDArray[Any], gaps: NDArray[np.bool_]) ->
         first = dict(zip(texts, np.unique(codes, return_index=True)[1], strict=True))
         cells = [known[first[cell]] if cell in first else cell for cell in cells]
     elif isinstance(sample, Decimal):
-        cells = [Decimal(label_text(cell)) for cell in cells]
+        exponents = (cell.as_tuple().exponent for cell in known if isinstance(cell, Decimal))
+        step = Decimal(1).scaleb(min((it for it in exponents if isinstance(it, int)), default=0))
+        cells = [Decimal(label_text(cell)).quantize(step, context=_ALL_DIGITS) for cell in cells]
     elif isinstance(sample, datetime) and sample.tzinfo is not None:
         cells = [cell.replace(tzinfo=timezone.utc).astimezone(sample.tzinfo) for cell in cells]
     result = array_of(cells)

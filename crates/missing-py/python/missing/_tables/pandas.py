@@ -95,6 +95,8 @@ def _encode(column: Any) -> "_Wire":
     dtype = column.dtype
     if isinstance(dtype, np.dtype):
         return cells.encode(column)
+    if _is_dictionary(dtype):
+        return _encode(_as_categorical(column))
     if isinstance(dtype, pd.CategoricalDtype):
         return cells.encode_labels(column.codes, dtype.categories.tolist())
     if isinstance(dtype, pd.DatetimeTZDtype):
@@ -115,6 +117,8 @@ def _written(column: Any, rows: Array, values: Array, gaps: Array) -> Any:
             return cells.written(column, rows, values, gaps)
         # The nullable type keeps the other cells as they are, which floats would not.
         return _written(pd.array(column), rows, values, gaps)
+    if _is_dictionary(dtype):
+        return _in_dictionary(_written_categories(_as_categorical(column), rows, values, gaps), dtype)
     if isinstance(dtype, pd.CategoricalDtype):
         return _written_categories(column, rows, values, gaps)
     if isinstance(dtype, pd.DatetimeTZDtype) and values.dtype.kind == "M":
@@ -133,6 +137,23 @@ def _written(column: Any, rows: Array, values: Array, gaps: Array) -> Any:
         return result
 
 
+def _is_dictionary(dtype: Any) -> bool:
+    return isinstance(dtype, pd.ArrowDtype) and hasattr(dtype.pyarrow_dtype, "index_type")
+
+
+def _as_categorical(column: Any) -> Any:
+    return column.__arrow_array__().to_pandas().array
+
+
+def _in_dictionary(column: Any, dtype: Any) -> Any:
+    import pyarrow as pa
+
+    try:
+        return pd.arrays.ArrowExtensionArray(pa.array(column).cast(dtype.pyarrow_dtype))
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return column
+
+
 def _assigned(column: Any, rows: Array, values: Array, gaps: Array) -> Any:
     if not gaps.all():
         column[rows[~gaps]] = values[~gaps]
@@ -148,26 +169,34 @@ def _widened(column: Any, wide: np.dtype[Any]) -> Any:
     return column.astype(f"{wide.name}[pyarrow]" if isinstance(column.dtype, pd.ArrowDtype) else wide.name.title())
 
 
+def with_labels(column: Any, texts: list[str]) -> Any:
+    """A categorical that has these labels too, in the type of its others where they can be."""
+    others = column.categories
+    known = set(map(objects.label_text, others.tolist()))
+    if not (unknown := [text for text in dict.fromkeys(texts) if text not in known]):
+        return column
+    new = _as_categories(unknown, others.dtype)
+    return column.set_categories(others.append(new) if len(others) else new)
+
+
 def _written_categories(column: Any, rows: Array, values: Array, gaps: Array) -> Any:
-    codes = {objects.label_text(label): code for code, label in enumerate(column.categories.tolist())}
     texts = [objects.label_text(value) for value in values[~gaps].tolist()]
-    if unknown := [text for text in dict.fromkeys(texts) if text not in codes]:
-        codes |= {text: code for code, text in enumerate(unknown, len(column.categories))}
-        column = column.add_categories(_as_categories(unknown, column.categories))
+    codes = {objects.label_text(label): code for code, label in enumerate(column.categories.tolist())}
+    codes |= {text: code for code, text in enumerate(dict.fromkeys(it for it in texts if it not in codes), len(codes))}
+    column = with_labels(column, texts)
     new = column.codes.astype(np.int64)
     new[rows[gaps]] = -1
     new[rows[~gaps]] = [codes[text] for text in texts]
     return pd.Categorical.from_codes(new, dtype=column.dtype)
 
 
-def _as_categories(texts: list[str], others: Any) -> Any:
-    """Labels that this table lacks, in the type of its others where they can be."""
-    if others.dtype.kind == "b" and set(texts) <= {"true", "false"}:
-        return [text == "true" for text in texts]
+def _as_categories(texts: list[str], dtype: Any) -> Any:
+    if dtype.kind == "b":
+        return pd.Index([text == "true" for text in texts] if set(texts) <= {"true", "false"} else texts)
     try:
-        return pd.Index(texts).astype(others.dtype) if len(others) and others.dtype.kind != "b" else texts
+        return pd.Index(texts) if dtype == np.dtype(object) else pd.Index(texts).astype(dtype)
     except (TypeError, ValueError):
-        return texts
+        return pd.Index(texts)
 
 
 def _in_utc(column: Any) -> Array:

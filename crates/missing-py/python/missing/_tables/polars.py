@@ -50,7 +50,11 @@ def _is_readable(dtype: pl.DataType) -> bool:
 
 
 def _readable(column: pl.Series) -> pl.Series:
-    if isinstance(column.dtype, _LABELS) or column.dtype.is_integer():
+    if column.dtype.is_integer():
+        # Longer integers are references, whose every digit counts.
+        short = column.cast(pl.Int64, strict=False)
+        return short if short.null_count() == column.null_count() else column.cast(pl.String)
+    if isinstance(column.dtype, _LABELS):
         return column.cast(pl.String)
     if column.dtype.is_float():
         return column.cast(pl.Float32)
@@ -63,7 +67,7 @@ def _in_type_of(dtype: pl.DataType, new: pl.Series) -> pl.Series:
     if isinstance(dtype, pl.Enum) and new.dtype == pl.String:
         labels = pl.concat([dtype.categories, new.drop_nulls().unique(maintain_order=True).alias("category")])
         return new.cast(pl.Enum(labels.unique(maintain_order=True)))
-    if _is_readable(dtype):
+    if _is_readable(dtype) or (dtype.is_integer() and new.dtype.is_float()):
         return new
     restored = new.cast(dtype, strict=False)
     return restored if restored.null_count() == new.null_count() else new
