@@ -23,12 +23,14 @@ mod text;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::context::Context;
 
 const EXIT_BAD_CALL: u8 = 2;
+const EXIT_PANIC: u8 = 101;
 
 const AFTER_HELP: &str = "\
 Start with:
@@ -59,7 +61,7 @@ enum Status {
 /// Runs a command line, the program's name first, and returns its exit code.
 ///
 /// It takes over the process's handling of Ctrl-C, to remove unfinished output before it exits,
-/// and of a lack of memory.
+/// of a lack of memory and of panics.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let cli = match parse(args) {
         Ok(cli) => cli,
@@ -71,7 +73,14 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     };
     signals::watch();
     memory::watch();
-    match execute(cli) {
+    // A parser of another crate may panic on a damaged file, which `missing-io` reports as an error.
+    panic::set_hook(Box::new(|panic| tracing::debug!(%panic)));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| execute(cli)));
+    let Ok(outcome) = outcome else {
+        writeln!(io::stderr(), "error: internal error in missing; please report it with the output of --verbose").ok();
+        return EXIT_PANIC;
+    };
+    match outcome {
         Ok(Status::Done) => 0,
         Ok(Status::Flagged) => 1,
         Err(error) if is_closed_pipe(&error) => 0,

@@ -9,6 +9,22 @@ use crate::options::refusal;
 use crate::packing::Packing;
 use crate::{Error, Result};
 
+/// The endings of each format, the usual one first.
+const ENDINGS: [(Format, &[&str]); 13] = [
+    (Format::Csv, &["csv"]),
+    (Format::Tsv, &["tsv", "tab"]),
+    (Format::JsonLines, &["jsonl", "ndjson"]),
+    (Format::Parquet, &["parquet", "pq"]),
+    (Format::Arrow, &["arrow", "ipc", "feather"]),
+    (Format::ArrowStream, &["arrows"]),
+    (Format::Xlsx, &["xlsx", "xlsm"]),
+    (Format::Xls, &["xls"]),
+    (Format::Ods, &["ods"]),
+    (Format::Stata, &["dta"]),
+    (Format::Spss, &["sav", "zsav"]),
+    (Format::Sas, &["sas7bdat"]),
+    (Format::Arff, &["arff"]),
+];
 const SAS_MAGIC: &[u8] = b"\0\0\0\0\0\0\0\0\0\0\0\0\xc2\xea\x81\x60\xb3\x14\x11\xcf";
 
 /// What people take for a table and we do not read: its first bytes, its name and the next step.
@@ -68,6 +84,11 @@ impl Format {
     /// The format that a file's ending names, not counting `.gz` or `.zst`.
     pub fn of_path(path: &Path) -> Option<Self> {
         ending(path)?.parse().ok()
+    }
+
+    /// The usual ending of a file, which is also how an option names the format.
+    pub fn ending(self) -> &'static str {
+        ENDINGS.iter().find(|(format, _)| *format == self).map_or("", |(_, endings)| endings[0])
     }
 
     /// The name shown to users.
@@ -164,24 +185,10 @@ impl FromStr for Format {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Ok(match name.to_lowercase().as_str() {
-            "csv" => Self::Csv,
-            "tsv" | "tab" => Self::Tsv,
-            "jsonl" | "ndjson" => Self::JsonLines,
-            "parquet" | "pq" => Self::Parquet,
-            "arrow" | "ipc" | "feather" => Self::Arrow,
-            "arrows" => Self::ArrowStream,
-            "xlsx" | "xlsm" => Self::Xlsx,
-            "xls" => Self::Xls,
-            "ods" => Self::Ods,
-            "dta" => Self::Stata,
-            "sav" | "zsav" => Self::Spss,
-            "sas7bdat" => Self::Sas,
-            "arff" => Self::Arff,
-            _ => {
-                let allowed = "csv, tsv, jsonl, parquet, arrow, arrows, xlsx, xls, ods, dta, sav, sas7bdat or arff";
-                return Err(refusal("the format", allowed, name));
-            }
+        let found = ENDINGS.iter().find(|(_, endings)| endings.contains(&&*name.to_lowercase()));
+        found.map(|&(format, _)| format).ok_or_else(|| {
+            let usual = ENDINGS.map(|(format, _)| format.ending());
+            refusal("the format", &format!("one of {}", usual.join(", ")), name)
         })
     }
 }

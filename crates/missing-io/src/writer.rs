@@ -107,15 +107,16 @@ impl BatchWriter {
             (self.route, self.input) = (Some(self.open(document, revision)?), document.origin.stamp.clone());
         }
         // One file can wait with a wider type until a fill needs it.
-        let as_needed = if self.is_part { Cow::Borrowed(revision) } else { without_widening(revision) };
+        let is_part = self.is_part;
+        let as_needed = || if is_part { Cow::Borrowed(revision) } else { without_widening(revision) };
         match (&mut self.route, &document.original) {
-            (Some(Route::Parquet(rewriter)), Original::Columns(columns)) => rewriter.push(columns, table, &as_needed),
+            (Some(Route::Parquet(rewriter)), Original::Columns(columns)) => rewriter.push(columns, table, &as_needed()),
             (Some(Route::Workbook(output, is_written @ false)), Original::Text(_, spellings, Some(book))) => {
                 *is_written = true;
                 output.put(&book.edited(spellings, table, revision, self.marks)?)
             }
             (Some(Route::Sink(Sink::Columns(spool))), Original::Columns(columns)) => {
-                spool.push(columns.revised(table, &as_needed)?)
+                spool.push(columns.revised(table, &as_needed())?)
             }
             (Some(Route::Sink(Sink::Dataset(writer))), Original::Dataset(dataset)) => {
                 writer.set(dataset.revised(table, revision)?)

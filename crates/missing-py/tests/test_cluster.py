@@ -64,7 +64,9 @@ def test_what_needs_all_rows_is_refused(client, table):
 def test_spark_declares_types_that_hold_every_batch(spark):
     fitted = pa.table({"n": [1000, 1000], "text": [1.5, 1.5], "code": ["x", "x"], "void": [2.5, 2.5]})
     rows = [(1, "7.5", 3, None, 0), (None, None, None, None, 1)]
-    spread = spark.createDataFrame(rows, "n byte, text string, code int, void void, row_id int").repartition(2, "row_id")
+    spread = spark.createDataFrame(rows, "n byte, text string, code int, void void, row_id int").repartition(
+        2, "row_id"
+    )
     filled = missing.Imputer("mode").fit(fitted).transform(spread.select("row_id", "void", "code", "text", "n"))
     types = [("n", "bigint"), ("text", "string"), ("code", "string"), ("void", "double"), ("row_id", "int")]
     assert filled.dtypes == types

@@ -157,13 +157,19 @@ def test_reading_only_some_columns_changes_no_result(command, options):
     pq.write_table(pa.table(columns | {"whole": numbers.astype(int)}), "in.parquet", row_group_size=70_000)
     call = ("impute", "in.parquet", "-m", "mean", "--json", *options)
     # A model needs every column.
-    assert json.loads(command(*call, "-o", "some.parquet")) == json.loads(command(*call, "-o", "all.parquet", "--save", "m"))
+    assert json.loads(command(*call, "-o", "some.parquet")) == json.loads(
+        command(*call, "-o", "all.parquet", "--save", "m")
+    )
     assert_frame_equal(pd.read_parquet("some.parquet"), pd.read_parquet("all.parquet"))
     assert pd.read_parquet("some.parquet").null.notna().all()
 
 
 def test_a_hive_folder_keeps_its_layout(command, scratch):
-    rows = {"year": [2030, 2030, 2031, 2031, None], "town": ["a/b", "a/b", "c", "c", "c"], "x": [1.5, None, 7.5, None, 9.0]}
+    rows = {
+        "year": [2030, 2030, 2031, 2031, None],
+        "town": ["a/b", "a/b", "c", "c", "c"],
+        "x": [1.5, None, 7.5, None, 9.0],
+    }
     pq.write_to_dataset(pa.table(rows), "in", ["year", "town"])
     command("impute", "in", "-m", "mean", "--by", "town", "-o", "out", "--save", "model")
     command("apply", "model", "in", "-o", "applied")
@@ -172,17 +178,25 @@ def test_a_hive_folder_keeps_its_layout(command, scratch):
     for name in ("out", "applied", "one.parquet"):
         table = ds.dataset(name, partitioning="hive").to_table(columns=list(rows)).sort_by("x")
         assert [tuple(row.values()) for row in table.to_pylist()] == expected
-    parts = {name: sorted(it.relative_to(scratch / name) for it in (scratch / name).rglob("*")) for name in ("in", "out")}
+    parts = {
+        name: sorted(it.relative_to(scratch / name) for it in (scratch / name).rglob("*")) for name in ("in", "out")
+    }
     assert parts["out"] == parts["in"]
 
 
 def test_spark_reads_its_folder_after_a_fill_in_place(command, spark, scratch):
     folder = str(scratch / "table.parquet")
     moments = "('9999-12-31 00:00:00', 1, 'a'), (null, null, 'a'), ('9999-12-31 00:00:00', 3, 'b')"
-    frame = spark.sql(f"select timestamp(t) t, cast(x as decimal(20, 2)) x, array(x) xs, k from values {moments} v(t, x, k)")
+    frame = spark.sql(
+        f"select timestamp(t) t, cast(x as decimal(20, 2)) x, array(x) xs, k from values {moments} v(t, x, k)"
+    )
     frame.write.partitionBy("k").parquet(folder)
     assert pq.read_metadata(next(scratch.rglob("part*.parquet"))).schema.column(0).physical_type == "INT96"
     command("impute", folder, "-m", "mean", "-o", folder, "--indicator")
     filled = spark.read.parquet(folder).selectExpr("string(t)", "x", "xs", "k", "x_missing").orderBy("x")
     far = str(datetime(9999, 12, 31))
-    assert list(map(tuple, filled.collect())) == [(far, 1, [1], "a", 0), (far, 2, [None], "a", 1), (far, 3, [3], "b", 0)]
+    assert list(map(tuple, filled.collect())) == [
+        (far, 1, [1], "a", 0),
+        (far, 2, [None], "a", 1),
+        (far, 3, [3], "b", 0),
+    ]

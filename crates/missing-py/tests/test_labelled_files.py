@@ -36,7 +36,9 @@ def filled_survey():
 def write_sav(name, **settings):
     labels = {"region": REGIONS | {99: "Refused"}, "income": {99: "Refused"}}
     gaps = {"region": [99], "income": [{"lo": 90, "hi": 99}]}
-    pyreadstat.write_sav(survey(99), name, "Wave 1", LABELS, variable_value_labels=labels, missing_ranges=gaps, **settings)
+    pyreadstat.write_sav(
+        survey(99), name, "Wave 1", LABELS, variable_value_labels=labels, missing_ranges=gaps, **settings
+    )
 
 
 def write_dta(name):
@@ -49,7 +51,9 @@ def read(name):
     return (pyreadstat.read_dta if name.endswith("dta") else pyreadstat.read_sav)(name, user_missing=True)
 
 
-@pytest.mark.parametrize(("name", "packing"), [("a.sav", {}), ("a.sav", {"row_compress": True}), ("a.zsav", {"compress": True})])
+@pytest.mark.parametrize(
+    ("name", "packing"), [("a.sav", {}), ("a.sav", {"row_compress": True}), ("a.zsav", {"compress": True})]
+)
 def test_spss_keeps_its_dictionary(command, name, packing):
     write_sav(name, note="Weights are to come", variable_measure={"region": "nominal"}, **packing)
     _, before = read(name)
@@ -71,7 +75,14 @@ def test_stata_keeps_its_labels(command):
 
 @pytest.mark.parametrize("version", [114, 117, 118])
 def test_a_stata_type_grows_only_for_a_fill_that_needs_it(command, version):
-    frame = pd.DataFrame({"n": pd.array([1, 2, None], "Int8"), "x": np.float32([0.1, 0.1, np.nan]), "s": ["é", "é", ""], "long": ["a", "", "a"]})
+    frame = pd.DataFrame(
+        {
+            "n": pd.array([1, 2, None], "Int8"),
+            "x": np.float32([0.1, 0.1, np.nan]),
+            "s": ["é", "é", ""],
+            "long": ["a", "", "a"],
+        }
+    )
     frame.to_stata("in.dta", write_index=False, version=version, convert_strl=["long"] if version > 114 else None)
     command("impute", "in.dta", "-m", "mean", "-o", "out.dta")
     expected = pd.DataFrame({"n": np.int8([1, 2, 2]), "x": np.float32([0.1] * 3), "s": "é", "long": "a"})
@@ -86,7 +97,10 @@ def test_a_code_that_does_not_apply_stays_and_changes_its_form_with_the_format(c
     assert read("out.sav")[0].region.tolist() == [1, 7, 7, 99, 7]
     command("impute", "in.sav", "-m", "mean", "--dont-care", "99", "-o", "out.dta")
     cells, facts = read("out.dta")
-    assert (cells.region.tolist(), facts.variable_value_labels["region"]) == ([1, 7, 7, "a", 7], REGIONS | {"a": "Refused"})
+    assert (cells.region.tolist(), facts.variable_value_labels["region"]) == (
+        [1, 7, 7, "a", 7],
+        REGIONS | {"a": "Refused"},
+    )
     command("impute", "out.dta", "-m", "mean", "--dont-care", ".a", "-o", "back.sav")
     cells, facts = read("back.sav")
     assert facts.variable_value_labels["region"][cells.region[3]] == "Refused"
@@ -108,12 +122,19 @@ def test_copies_keep_the_labels_under_legal_names(command, name, write):
 
 @pytest.mark.parametrize("name", ["out.dta", "out.sav", "out.zsav"])
 def test_a_csv_file_becomes_either(command, scratch, name):
-    rows = ["first name,2nd,when,ok,ref", "Zoë,1.5,2031-03-01 08:30:00,true,9007199254740993", ",,,,", "Zoë,2.5,2031-03-01 10:30:00,true,1"]
+    rows = [
+        "first name,2nd,when,ok,ref",
+        "Zoë,1.5,2031-03-01 08:30:00,true,9007199254740993",
+        ",,,,",
+        "Zoë,2.5,2031-03-01 10:30:00,true,1",
+    ]
     (scratch / "in.csv").write_text("\n".join(rows))
     command("impute", "in.csv", "-m", "mean", "-o", name)
     cells, facts = read(name)
     assert cells.iloc[1].tolist() == ["Zoë", 2.0, datetime(2031, 3, 1, 9, 30), 1, "9007199254740993"]
-    assert facts.column_labels[:2] == ["first name", "2nd"] and facts.variable_value_labels == {"ok": {0: "false", 1: "true"}}
+    assert facts.column_labels[:2] == ["first name", "2nd"] and facts.variable_value_labels == {
+        "ok": {0: "false", 1: "true"}
+    }
 
 
 def test_labels_stand_for_codes_in_other_formats(command):
@@ -128,3 +149,16 @@ def test_sas_is_read_as_its_peer_reads_it(command, root, scratch):
     command("impute", path, "-m", "constant", "--value", "0", "--columns", "Column1", "-o", "out.parquet")
     expected = pyreadstat.read_sas7bdat(path)[0].fillna({"Column1": 0}).replace("", None)
     assert_frame_equal(*(it.astype(object).where(it.notna()) for it in (pd.read_parquet("out.parquet"), expected)))
+
+
+def test_a_fill_avoids_a_missing_code_amid_the_values(command):
+    pyreadstat.write_sav(pd.DataFrame({"x": [90, 97, 110, 99]}), "in.sav", missing_ranges={"x": [99]})
+    command("impute", "in.sav", "-m", "mean", "-o", "out.sav")
+    assert read("out.sav")[0].x.tolist() == [90, 97, 110, 97]
+
+
+def test_a_few_labels_do_not_make_a_measurement_a_category(command):
+    frame = pd.DataFrame({"age": [*range(20, 40), 90, np.nan]})
+    pyreadstat.write_sav(frame, "in.sav", variable_value_labels={"age": {90: "90 or older"}})
+    command("impute", "in.sav", "-m", "mean", "-o", "out.sav")
+    assert read("out.sav")[0].age.iloc[-1] == round(frame.age.mean())

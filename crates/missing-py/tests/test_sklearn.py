@@ -173,7 +173,9 @@ def test_the_names_out_are_those_of_the_result(columns):
     fitted = ["row_id", "a", "c"]
     imputer = missing.Imputer("mean", add_indicator=True).fit(table[fitted])
     filled = imputer.transform(table[columns])
-    assert list(filled) == list(imputer.get_feature_names_out()) == [it for it in table if it in columns] + ["a_missing"]
+    assert (
+        list(filled) == list(imputer.get_feature_names_out()) == [it for it in table if it in columns] + ["a_missing"]
+    )
     assert filled.a.tolist() == [1.5, 2.0, 2.5]
     assert list(imputer.transform(table[fitted])) == list(imputer.get_feature_names_out()) == [*fitted, "a_missing"]
 

@@ -79,7 +79,7 @@ fn dialect(options: &ReadOptions) -> Vec<String> {
         Header::Line(line) => Some(line.to_string()),
     };
     let given = [
-        ("--format", options.format.map(|format| format!("{format:?}").to_lowercase())),
+        ("--format", options.format.map(|format| format.ending().to_owned())),
         ("--delimiter", options.delimiter.map(|mark| if mark == '\t' { "tab".into() } else { mark.into() })),
         ("--decimal", options.decimal.map(String::from)),
         ("--encoding", options.encoding.clone()),

@@ -43,3 +43,13 @@ fn a_parquet_page_that_names_any_size_does_not_abort_the_process() {
     dir.write("in.parquet", include_bytes!("files/endless-text.parquet"));
     assert!(dir.fails("drop in.parquet").contains("damaged"));
 }
+
+#[cfg(unix)]
+#[test]
+fn an_archive_that_unpacks_past_the_limit_is_refused_under_a_memory_cap() {
+    let dir = Workdir::new();
+    dir.write("rows.csv", format!("{}\n", "1".repeat(1023)).repeat(4096));
+    dir.ok("drop rows.csv -o frame.csv.zst");
+    dir.write("bomb.csv.zst", dir.bytes("frame.csv.zst").repeat(3000));
+    assert!(dir.fails_under(CAP, "profile bomb.csv.zst").contains("500 times its size"));
+}

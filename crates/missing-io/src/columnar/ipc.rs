@@ -30,6 +30,7 @@ pub(crate) fn read(mut input: Input) -> Result<Columns> {
     let bytes = input.read_all()?;
     let parse = || -> Result<_, ArrowError> {
         Ok(if bytes.starts_with(FILE_MAGIC) {
+            blocks_within(&bytes).ok_or_else(|| ArrowError::IpcError("its sizes disagree".into()))?;
             let reader = FileReader::try_new(Cursor::new(&bytes), None)?;
             let metadata = reader.custom_metadata().clone().into_iter().collect();
             (reader.schema(), metadata, reader.collect::<Result<_, _>>()?)
@@ -44,6 +45,18 @@ pub(crate) fn read(mut input: Input) -> Result<Columns> {
     limits::check_width(name, schema.fields().len())?;
     Table::check_height(batches.iter().map(RecordBatch::num_rows).fold(0, usize::saturating_add))?;
     Ok(Columns { schema, batches, container: Container::Ipc(Envelope { codec: codec(&bytes), metadata }) })
+}
+
+/// Whether the footer and all that it points to lie within the file. The reader takes them on trust.
+fn blocks_within(file: &[u8]) -> Option<()> {
+    let (rest, tail) = file.split_last_chunk()?;
+    let footer = rest.get(rest.len().checked_sub(arrow_ipc::reader::read_footer_length(*tail).ok()?)?..)?;
+    let footer = arrow_ipc::root_as_footer(footer).ok()?;
+    let is_within = |block: &arrow_ipc::Block| {
+        let parts = [block.offset(), block.metaDataLength().into(), block.bodyLength()];
+        parts.iter().all(|&part| part >= 0) && parts.map(i128::from).iter().sum::<i128>() <= file.len() as i128
+    };
+    footer.dictionaries().into_iter().chain(footer.recordBatches()).flatten().all(is_within).then_some(())
 }
 
 /// The codec of the first batch. A file holds a stream, after its magic and some padding.

@@ -42,7 +42,7 @@ pub(crate) fn check_output(input: &Path, output: &Path, format: Option<Format>) 
 fn renamed(path: &Path, format: Option<Format>) -> PathBuf {
     let Some(format) = format.filter(|&format| Format::of_path(path) != Some(format)) else { return path.into() };
     let plain = if Packing::of_path(path).is_some() { path.with_extension("") } else { path.into() };
-    plain.with_extension(format.name().to_lowercase())
+    plain.with_extension(format.ending())
 }
 
 pub(crate) struct FolderWriter {

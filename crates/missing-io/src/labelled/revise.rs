@@ -32,7 +32,9 @@ impl Dataset {
         }
         for patch in &revision.patches {
             let column = table.column(patch.column);
-            self.patch(&mut own[column.position().unwrap_or_default()], column.kind(), patch)?;
+            let variable = &mut own[column.position().unwrap_or_default()];
+            self.patch(variable, column.kind(), patch)?;
+            variable.avoid_missing_codes(&patch.rows);
         }
         let added =
             |columns: &[Series]| columns.iter().map(|series| self.variable_of(series)).collect::<Result<Vec<_>>>();
@@ -131,6 +133,28 @@ impl Dataset {
                 self.encoding.name()
             ))
             .into()),
+        }
+    }
+}
+
+impl Variable {
+    /// A fill that falls on a declared code amid the values would still be a gap, so it moves to the
+    /// nearest value. A code outside them, such as 99 on a scale to 5, was asked for.
+    fn avoid_missing_codes(&mut self, rows: &[usize]) {
+        let Cells::Numbers(cells) = &self.cells else { return };
+        let hits: Vec<usize> =
+            rows.iter().copied().filter(|&row| !cells[row].is_nan() && self.is_missing(cells[row])).collect();
+        if hits.is_empty() {
+            return;
+        }
+        let mut values: Vec<f64> = cells.iter().copied().filter(|&code| !self.is_missing(code)).collect();
+        values.sort_by(f64::total_cmp);
+        let Cells::Numbers(cells) = &mut self.cells else { return };
+        for row in hits {
+            let (fill, above) = (cells[row], values.partition_point(|&value| value < cells[row]));
+            if let Some(&[below, above]) = above.checked_sub(1).and_then(|below| values.get(below..=above)) {
+                cells[row] = if fill - below <= above - fill { below } else { above };
+            }
         }
     }
 }

@@ -153,7 +153,7 @@ fn moment_text(moment: &ExcelDateTime) -> String {
     if (moment.is_duration() && days.abs() < 1e6) || (0.0..1.0).contains(&days) {
         return duration::spell((days * 86_400_000.0).round() as i64 * 1000);
     }
-    match moment.as_datetime().filter(|_| !moment.is_duration()) {
+    match (!moment.is_duration() && days.abs() < 1e7).then(|| moment.as_datetime()).flatten() {
         Some(time) if time.time() == NaiveTime::MIN => time.date().to_string(),
         Some(time) => time.to_string(),
         None => text::number_text(days),

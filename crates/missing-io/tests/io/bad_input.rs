@@ -86,3 +86,18 @@ fn a_damaged_parquet_page_is_not_read_as_other_values() {
     file[at] = b'w';
     assert_mentions(&refusal("in.parquet", file), &["column \"word\"", "checksum", "again"]);
 }
+
+/// An abort cannot be caught, so no damaged length may reach the allocator.
+#[test]
+fn no_length_in_a_binary_file_is_trusted() {
+    let document = csv(format!("a,b,ok\n1,{},true\n,y,\n", "x".repeat(2100)));
+    for name in ["in.parquet", "in.arrow", "in.arrows", "in.dta", "in.zsav"] {
+        let bytes = written(&document, &Revision::default(), name);
+        let is_refused = |&at: &usize| {
+            let mut damaged = bytes.clone();
+            damaged[at] = 0x7f;
+            try_read(name, damaged, &ReadOptions::default()).is_err()
+        };
+        assert!((0..bytes.len()).filter(|&at| bytes[at] == 0).filter(is_refused).count() > 10, "{name}");
+    }
+}

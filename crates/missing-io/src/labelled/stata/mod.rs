@@ -1,5 +1,6 @@
 //! Stata's `.dta`, of any release.
 
+mod lengths;
 mod read;
 mod write;
 

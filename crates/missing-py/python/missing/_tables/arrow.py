@@ -88,7 +88,9 @@ def _in_type_of(old: Any, new: Any) -> Any:
 def _in_decimals_of(old: Any, new: Any) -> Any:
     """Floats only stand for the cells, so those that have not changed are taken from the old column."""
     try:
-        return pc.if_else(pc.equal(old.cast(pa.float64()), new).fill_null(False), old, new.cast(old.type)).cast(old.type)
+        return pc.if_else(pc.equal(old.cast(pa.float64()), new).fill_null(False), old, new.cast(old.type)).cast(
+            old.type
+        )
     except pa.ArrowInvalid:
         return new
 
