@@ -80,12 +80,12 @@ def test_a_stata_type_grows_only_for_a_fill_that_needs_it(command, version):
             "n": pd.array([1, 2, None], "Int8"),
             "x": np.float32([0.1, 0.1, np.nan]),
             "s": ["é", "é", ""],
-            "long": ["a", "", "a"],
+            "essay": ["a", "", "a"],
         }
     )
-    frame.to_stata("in.dta", write_index=False, version=version, convert_strl=["long"] if version > 114 else None)
+    frame.to_stata("in.dta", write_index=False, version=version, convert_strl=["essay"] if version > 114 else None)
     command("impute", "in.dta", "-m", "mean", "-o", "out.dta")
-    expected = pd.DataFrame({"n": np.int8([1, 2, 2]), "x": np.float32([0.1] * 3), "s": "é", "long": "a"})
+    expected = pd.DataFrame({"n": np.int8([1, 2, 2]), "x": np.float32([0.1] * 3), "s": "é", "essay": "a"})
     assert_frame_equal(pd.read_stata("out.dta"), expected)
     command("impute", "in.dta", "-m", "mean", "--no-round", "-o", "out.dta")
     assert_frame_equal(pd.read_stata("out.dta"), expected.assign(n=[1, 2, 1.5]))

@@ -1,4 +1,4 @@
-//! Writes a workbook again with some cells of one sheet changed, and no other byte of its XML.
+//! Writes a workbook again with some cells of one sheet changed. The rest of its XML stays.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -8,6 +8,7 @@ use missing_core::{Patch, RawColumn, Revision, Series, Table};
 
 use super::markup::{Area, Markup, address};
 use super::package::{Package, Part};
+use super::stale::without_stale_results;
 use super::styles::{GENERAL, Styles};
 use super::value::{MOST_CHARACTERS, Shown, Value};
 use super::write::MOST_COLUMNS;
@@ -66,7 +67,11 @@ impl Book {
             return Err(unreadable("its cells are out of order".into()));
         }
         let styles = match self.package.styles().and_then(Styles::of) {
-            Err(cause) if marks => return Err(unreadable(cause)),
+            Err(_) if marks => {
+                let problem =
+                    "it has no styles to which a colour can be added; save it in a spreadsheet, or leave out --mark";
+                return Err(Error::invalid(&self.name, problem));
+            }
             styles => styles.ok(),
         };
         let counts_from_1904 = self.package.counts_from_1904();
@@ -79,7 +84,9 @@ impl Book {
         }
         let mut parts = Vec::new();
         if !editor.cells.is_empty() {
-            parts.extend([Part { path, xml: editor.sheet() }, self.package.recalculating().map_err(unreadable)?]);
+            let (sheet, cells) = (Part { path, xml: editor.sheet() }, editor.cells.keys().copied());
+            parts = without_stale_results(&self.package, sheet, cells).map_err(unreadable)?;
+            parts.push(self.package.recalculating().map_err(unreadable)?);
             parts.extend(editor.styles.and_then(Styles::changed));
         }
         self.package.with(&parts).map_err(|error| unreadable(error.to_string()))

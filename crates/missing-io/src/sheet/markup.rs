@@ -22,6 +22,12 @@ impl Area {
         Some(Self::between(position(first)?, position(last)?))
     }
 
+    /// The cells of the formula at `place`. That of an array stands in its first cell alone.
+    pub fn of_formula(tag: &xml::Tag, place: (u32, u32)) -> Self {
+        let array = tag.get("ref").filter(|_| tag.get("t").as_deref() != Some("shared"));
+        array.and_then(|written| Self::parse(&written)).unwrap_or(Self::between(place, place))
+    }
+
     pub fn first(&self) -> (u32, u32) {
         (*self.rows.start(), *self.columns.start())
     }
@@ -118,10 +124,7 @@ impl Markup {
                     let Some(cell) = cells.last_mut() else { continue };
                     cell.has_value |= matches!(tag.name(), "v" | "is") && !tag.is_empty;
                     if tag.name() == "f" {
-                        // An array formula stands in its first cell alone.
-                        let array = tag.get("ref").filter(|_| tag.get("t").as_deref() != Some("shared"));
-                        let own = Area::between((*number, cell.column), (*number, cell.column));
-                        markup.formulas.push(array.and_then(|it| Area::parse(&it)).unwrap_or(own));
+                        markup.formulas.push(Area::of_formula(&tag, (*number, cell.column)));
                         cell.has_formula = true;
                     }
                 }
@@ -138,6 +141,15 @@ impl Markup {
     pub fn is_ordered(&self) -> bool {
         self.rows.is_sorted_by(|a, b| a.number < b.number)
             && self.rows.iter().all(|row| row.cells.is_sorted_by(|a, b| a.column < b.column))
+    }
+
+    /// The cells of an area that the XML has, each with its row.
+    pub fn cells_in<'a>(&'a self, area: &'a Area) -> impl Iterator<Item = (u32, &'a Cell)> {
+        let rows = &self.rows[self.rows.partition_point(|row| row.number < *area.rows.start())..];
+        rows.iter().take_while(|row| area.rows.contains(&row.number)).flat_map(|row| {
+            let cells = &row.cells[row.cells.partition_point(|cell| cell.column < *area.columns.start())..];
+            cells.iter().take_while(|cell| area.columns.contains(&cell.column)).map(|cell| (row.number, cell))
+        })
     }
 
     pub fn cell(&self, row: u32, column: u32) -> Option<&Cell> {

@@ -8,6 +8,8 @@ mod markup;
 mod overlay;
 mod package;
 mod read;
+mod references;
+mod stale;
 mod styles;
 mod value;
 mod write;

@@ -51,6 +51,12 @@ pub fn tags<'a>(xml: &'a str, name: &'a str) -> impl Iterator<Item = Tag<'a>> {
     })
 }
 
+/// The text that follows an opening tag of `xml`, up to the next tag.
+pub fn text_after(xml: &str, tag: &Tag) -> Option<String> {
+    let rest = Some(&xml[tag.place.end..]).filter(|_| !tag.is_empty)?;
+    quick_xml::escape::unescape(&rest[..rest.find('<')?]).ok().map(Cow::into_owned)
+}
+
 fn local(name: &str) -> &str {
     name.rsplit_once(':').map_or(name, |(_, local)| local)
 }

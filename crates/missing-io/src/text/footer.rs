@@ -36,7 +36,7 @@ pub fn find(text: &str, body: Range<usize>, layout: &Layout) -> Footer {
             }
             footer.empty_rows += usize::from(line.cells.len() > 1);
         } else if footer.totals.is_none()
-            && is_totals(&line, width, std::iter::successors(above(line.start), |line| above(line.start)))
+            && is_totals(&line, layout, std::iter::successors(above(line.start), |line| above(line.start)))
         {
             footer.totals = Some(line.start);
         } else if footer.totals.is_none()
@@ -81,12 +81,13 @@ fn is_remark(line: &Line, width: usize, follows_blank: impl Fn() -> bool) -> boo
     (is_short && is_marked) || (is_lone && (is_short || is_prose) && follows_blank())
 }
 
-fn is_totals<'a>(line: &Line, width: usize, upwards: impl Iterator<Item = Line<'a>>) -> bool {
+fn is_totals<'a>(line: &Line, layout: &Layout, upwards: impl Iterator<Item = Line<'a>>) -> bool {
     let Some(column) = line.cells.iter().position(|cell| !cell.is_empty()) else { return false };
     let mut figures = line.filled().skip(1).filter(|cell| *cell != "-").peekable();
-    if line.cells.len() < width
+    // The formulas of a sheet need not have stored results.
+    if line.cells.len() < layout.names.len()
         || !words::is_total(line.cell(column))
-        || figures.peek().is_none()
+        || (figures.peek().is_none() && !layout.is_sheet)
         || !figures.all(is_value)
     {
         return false;

@@ -125,6 +125,43 @@ fn a_formula_is_no_gap_and_a_column_of_them_predicts_nothing() {
 }
 
 #[test]
+fn a_formula_loses_its_stored_result_only_if_a_fill_changes_that() {
+    // The gap is Data!A3. Each formula stands in column A of a second sheet, in this order.
+    let formulas = [
+        ("Data!A2+1.5E+3", true),
+        ("SUM(Data!$B$2:B9,Data!4:5)", true),
+        ("IF(A1,\"Data!A3\",LOG10(rate))", true),
+        ("A6*2", false),
+        ("SUM('Data'!A:A)", false),
+        ("SUM(Data!A2:B4)", false),
+        ("INDIRECT(\"x\")", false),
+        ("gap+1", false),
+        ("SUM(Table1[b])", false),
+    ];
+    let mut book = Workbook::new();
+    book.define_name("rate", "=Data!$B$2").unwrap().define_name("gap", "=Data!$A$3").unwrap();
+    let data = book.add_worksheet().set_name("Data").unwrap().write_row(0, 0, ["a", "b"]).unwrap();
+    data.write_column(1, 0, [Some(1), None, Some(3)]).unwrap().write_column(1, 1, [1, 2, 3]).unwrap();
+    let sums = book.add_worksheet().set_name("Sums").unwrap();
+    for (row, (formula, _)) in (0..).zip(formulas) {
+        sums.write(row, 0, Formula::new(formula).set_result("7")).unwrap();
+    }
+    let document = read("a.xlsx", book.save_to_buffer().unwrap());
+    let file = written(&document, &filling(document.table(), &[("a", "2")]), "b.xlsx");
+    let mut book = Xlsx::new(Cursor::new(file)).unwrap();
+    let (results, texts) = (book.worksheet_range("Sums").unwrap(), book.worksheet_formula("Sums").unwrap());
+    for (row, (formula, is_kept)) in (0..).zip(formulas) {
+        assert_eq!(results.get_value((row, 0)) == Some(&Data::Float(7.0)), is_kept, "{formula}");
+        assert_eq!(texts.get_value((row, 0)).unwrap(), formula);
+    }
+}
+
+#[test]
+fn totals_without_stored_results_are_no_row() {
+    assert_eq!(cells(read("a.xlsx", workbook(&[("Data", "k|x\na|1\nb|2\nc|3\nTotal|")])).table(), "x"), "1|2|3");
+}
+
+#[test]
 fn no_changed_bit_is_read_as_other_values() {
     let file = workbook(&[("Data", "a|b\n1|x\n3|y\n5|")]);
     let expected = content(read("a.xlsx", &file).table());

@@ -26,7 +26,22 @@ def sample_of(data: Any, rows: int, seed: int) -> Any:
         share = rows / max(data.count(), 1)
         return (data.sample(fraction=share, seed=seed) if share < 1 else data).toArrow()
     share = rows / max(len(data), 1)
-    return (data.sample(frac=share, random_state=seed) if share < 1 else data).compute()
+    return _computed(data.sample(frac=share, random_state=seed) if share < 1 else data)
+
+
+def _computed(data: Any) -> Any:
+    """Dask cannot join a categorical that has no labels in one partition, and so another type of them."""
+    from dask.base import compute
+    from dask.dataframe.dispatch import concat
+
+    parts = list(compute(*data.to_delayed()))
+    for name in data.select_dtypes("category").columns:
+        typed = next((part[name].cat.categories[:0] for part in parts if len(part[name].cat.categories)), None)
+        for at, part in enumerate(parts):
+            if typed is not None and not len(part[name].cat.categories):
+                parts[at] = part.copy()
+                parts[at][name] = part[name].cat.set_categories(typed)
+    return concat(parts, uniform=True)
 
 
 def fill_lazily(data: Any, model: _native.Imputer, placeholders: bool) -> Any:
