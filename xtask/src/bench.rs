@@ -20,7 +20,7 @@ pub struct Args {
     #[arg(long, default_value = "Rscript")]
     rscript: PathBuf,
     /// The sections to measure; each rewrites only its own part of the page
-    #[arg(long, default_value = "panel,unseen,large,rates,mean,copies,learn,scaling,commands")]
+    #[arg(long, default_value = "panel,unseen,large,rates,mean,parquet,copies,learn,scaling,commands")]
     sections: String,
     /// The peers of the sections panel and large, by their names in peers.py
     #[arg(long, default_value = "missforest,miceforest,sklearn-knn,faiss-knn,datafiller")]

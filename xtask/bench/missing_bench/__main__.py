@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import accuracy, duels, interfaces, page, sizes, unseen
+from . import accuracy, duels, interfaces, page, parquet, sizes, unseen
 from .bench import Bench
 
 SECTIONS = {
@@ -14,6 +14,7 @@ SECTIONS = {
     "large": ("The large tables", accuracy.large),
     "rates": ("Few gaps and many", accuracy.rates),
     "mean": ("Filling by the mean", duels.mean),
+    "parquet": ("One column of a Parquet file", parquet.parquet),
     "copies": ("Multiple imputation", duels.copies),
     "learn": ("Rules and trees", duels.learn),
     "scaling": ("Scaling", sizes.scaling),
