@@ -30,6 +30,7 @@ pub struct BatchWriter {
     input: Option<Stamp>,
 }
 
+#[allow(clippy::large_enum_variant, reason = "a writer has only one")]
 enum Route {
     Sink(Sink),
     Parquet(Box<ParquetRewriter>),

@@ -18,9 +18,8 @@ pub fn bytes(name: &str, dataset: &Dataset, is_zipped: Option<bool>) -> Result<V
         _ => Dictionary::empty(dataset),
     };
     dictionary.declare(dataset);
-    for (variable, entry) in
-        dataset.variables.iter().zip(&dictionary.entries).filter(|(it, entry)| it.longest() > entry.width)
-    {
+    let mut entries = dataset.variables.iter().zip(&dictionary.entries);
+    if let Some((variable, entry)) = entries.find(|(it, entry)| it.longest() > entry.width) {
         let (variable, width) = (&variable.name, entry.width);
         let problem =
             format!("variable {variable:?} holds {width} bytes of text, and a cell has more; write CSV or Parquet");
