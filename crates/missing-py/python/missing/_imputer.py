@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -135,9 +135,10 @@ class Imputer(TransformerMixin, Estimator):
         """Fills new rows. Named columns may come in any order, and leave in the fitted one, with further ones last."""
         if _cluster.is_distributed(X):
             check_is_fitted(self)
-            names = [str(label) for label in X.columns]
+            spread: Any = X
+            names = [str(label) for label in spread.columns]
             ordered = [names[position] for position in self._arrange(names)]
-            spread = X if ordered == names else _cluster.select(X, ordered)
+            spread = spread if ordered == names else _cluster.select(spread, ordered)
             lazy: Data = _cluster.fill_lazily(spread, self._model, bool(self.placeholders))
             return lazy
         table = self._new_table(X)
@@ -222,9 +223,13 @@ class Imputer(TransformerMixin, Estimator):
 
     def _arrange(self, names: list[str]) -> list[int]:
         """The positions of these columns in the order in which they leave, which `get_feature_names_out` follows."""
-        places = {name.strip().lower(): at for at, name in enumerate(self._names)}
-        places |= {name: at for at, name in enumerate(self._names)}
-        ranks = [places.get(name, places.get(name.strip().lower(), len(self._names))) for name in names]
+        # A loaded model has places without a name, for the columns that it does not need.
+        fitted: Sequence[str | None] = max(self._names, self._model.columns, key=len)
+        unnamed = (at for at, name in enumerate(fitted) if name is None)
+        named = {name: at for at, name in enumerate(fitted) if name is not None}
+        places = {name.strip().lower(): at for name, at in named.items()} | named
+        found = [places.get(name, places.get(name.strip().lower())) for name in names]
+        ranks = [next(unnamed, len(fitted)) if place is None else place for place in found]
         positions = sorted(range(len(names)), key=ranks.__getitem__)
         ordered = [names[position] for position in positions]
         # scikit-learn then names the columns by position, perhaps in another thread.
