@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result<()> {
         let corpus = target_folder()?.join("fuzz").join(target);
         fs::create_dir_all(&corpus)?;
         let seeds =
-            if target == "model" { "fixtures/models/v1".into() } else { format!("crates/missing-fuzz/seeds/{target}") };
+            if target == "model" { "fixtures/models".into() } else { format!("crates/missing-fuzz/seeds/{target}") };
         let mut fuzzer = Command::new(target_folder()?.join("debug/fuzzer"));
         fuzzer.envs([("MISSING_FUZZ_TARGET", target), ("RAYON_NUM_THREADS", "1"), ("POLARS_MAX_THREADS", "1")]);
         fuzzer.args(LIMITS).arg(format!("-max_total_time={}", args.seconds));

@@ -4,7 +4,6 @@
 
 mod bench;
 mod figures;
-mod frozen_models;
 mod fuzz;
 mod goldens;
 mod project;
@@ -27,7 +26,8 @@ enum Task {
     Bench(bench::Args),
     Figures(figures::Args),
     Simulate(simulate::Args),
-    FrozenModels(frozen_models::Args),
+    /// Save a model, and its answers, for each method that has none in fixtures/models
+    FrozenModels,
     Fuzz(fuzz::Args),
 }
 
@@ -42,7 +42,7 @@ fn main() -> Result<()> {
         Task::Bench(args) => bench::run(args),
         Task::Figures(args) => figures::run(args),
         Task::Simulate(args) => simulate::run(args),
-        Task::FrozenModels(args) => frozen_models::run(args),
+        Task::FrozenModels => goldens::run_tests("frozen::save_", true),
         Task::Fuzz(args) => fuzz::run(args),
     }
 }

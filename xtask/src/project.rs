@@ -25,20 +25,10 @@ pub fn cargo() -> Command {
     cargo
 }
 
-/// Builds the `missing` binary with the features of the tests, so that nothing is built twice.
-pub fn debug_binary() -> Result<PathBuf> {
-    succeed(cargo().args(["test", "--quiet", "--workspace", "--test", "cli", "--no-run"]))?;
-    binary("debug")
-}
-
 /// Builds the `missing` binary that users get.
 pub fn release_binary() -> Result<PathBuf> {
     succeed(cargo().args(["build", "--release", "--package", "missing-cli"]))?;
-    binary("release")
-}
-
-fn binary(profile: &str) -> Result<PathBuf> {
-    Ok(target_folder()?.join(profile).join("missing").with_extension(env::consts::EXE_EXTENSION))
+    Ok(target_folder()?.join("release").join("missing").with_extension(env::consts::EXE_EXTENSION))
 }
 
 /// Where Cargo builds.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::project::{cargo, succeed};
-use crate::{goldens, python};
+use crate::python;
 
 /// Run every test, in Rust and Python, and check the generated pages
 #[derive(clap::Args)]
@@ -11,6 +11,5 @@ pub struct Args {}
 
 pub fn run(_: Args) -> Result<()> {
     succeed(cargo().args(["test", "--workspace", "--no-fail-fast"]).env("INSTA_UPDATE", "no"))?;
-    goldens::command_reference(true)?;
     python::run(python::Args::default())
 }

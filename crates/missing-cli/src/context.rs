@@ -7,12 +7,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use missing_core::{Run, TableOptions};
 use missing_io::{Document, ReadOptions, Source};
+use missing_report::terminal::printable_lines;
 use serde::Serialize;
 
 use crate::files::{Files, naming};
 use crate::progress::Bar;
 use crate::shared::Shared;
-use crate::text::printable_lines;
 
 /// One call of the program.
 pub struct Context {

@@ -5,11 +5,11 @@ use missing_core::Run;
 use missing_io::Document;
 use missing_pipeline::{CopiesReport, Plan};
 use missing_report::convergence_sentence;
+use missing_report::terminal::wrapped;
 
 use crate::Status;
 use crate::context::Context;
 use crate::filling::FillOutput;
-use crate::reports::wrapped;
 use crate::summary::fill_summary;
 
 const HEADING: &str = "Multiple imputation";

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use missing_core::{Filled, Note, NoteKind, Role, Schema, Summary};
+use missing_core::{Filled, Note, NoteKind, Schema, Summary};
 use missing_io::{BatchWriter, Batches, Cell, Destination, Document, ReportWriter, Source, Staged};
-use missing_pipeline::{CELL_COLUMNS, FillReport, SavedImputer, filled_cells};
+use missing_pipeline::{BatchFiller, CELL_COLUMNS, Entry, FillReport, filled_cells};
 
 use crate::Status;
 use crate::context::Context;
@@ -54,17 +54,14 @@ impl FillOutput {
     }
 
     /// Fills a file with a model: in batches, unless the model needs the rows around a gap.
-    pub fn write_applied(&self, model: &SavedImputer, file: &Path, cx: &Context) -> Result<Written> {
-        let source = Source::new(file);
-        let mut written = if model.is_independent_of_batch() {
-            self.write_batches(model, &source, cx)?
-        } else {
-            let document = Document::read_for(&source, &cx.read_options(), model.schema()).map_err(naming(&source))?;
-            self.write_whole(&document, &model.fill_conformed(document.table(), &cx.run())?)?
-        };
-        let unmarked = unmarked_gaps(model.schema(), &written.summary);
-        written.summary.notes.extend(unmarked);
-        Ok(written)
+    pub fn write_applied(&self, mut filler: BatchFiller<'_>, file: &Path, cx: &Context) -> Result<Written> {
+        let (source, model) = (Source::new(file), filler.model());
+        if model.is_independent_of_batch() {
+            return self.write_batches(filler, &source, cx);
+        }
+        let document = Document::read_for(&source, &cx.read_options(), model.schema()).map_err(naming(&source))?;
+        let files = self.write_whole(&document, &filler.batch(document.table(), &cx.run())?)?.files;
+        Ok(Written { files, summary: filler.finish() })
     }
 
     /// Puts the outputs in place and prints the summary.
@@ -75,31 +72,26 @@ impl FillOutput {
         Ok(if self.strict && report.left > 0 { Status::Flagged } else { Status::Done })
     }
 
-    fn write_batches(&self, model: &SavedImputer, source: &Source, cx: &Context) -> Result<Written> {
-        let batches = read_batches(source, model.schema(), "filling", cx)?;
-        let mut table = Some(self.writer()?);
-        let mut cells = self.cells_writer()?;
-        let (run, mut summary) = (cx.run().nested(), Summary::default());
+    fn write_batches(&self, mut filler: BatchFiller<'_>, source: &Source, cx: &Context) -> Result<Written> {
+        let batches = read_batches(source, filler.model().schema(), "filling", cx)?;
+        let (mut table, mut cells, run) = (Some(self.writer()?), self.cells_writer()?, cx.run().nested());
         for document in batches {
-            let document = document?;
-            let filled = model.fill_conformed(document.table(), &run)?;
+            let (document, rows_before) = (document?, filler.rows());
+            let filled = filler.batch(document.table(), &run)?;
             if let Some(cells) = &mut cells {
-                write_cells(cells, &filled, summary.rows)?;
+                write_cells(cells, &filled, rows_before)?;
             }
             if let Some(writer) = &mut table
                 && unless_closed(writer.write(&document, &filled.batch_revision()))?.is_none()
             {
                 table = None;
             }
-            summary.add_batch(filled.summary().clone());
             if table.is_none() && cells.is_none() {
-                summary.notes.push(Note::table(
-                    NoteKind::Caution,
-                    "the reader of the table stopped, so the rest was not filled",
-                ));
                 break;
             }
         }
+        let (mut summary, stopped) = (filler.finish(), "the reader of the table stopped, so the rest was not filled");
+        summary.notes.extend((table.is_none() && cells.is_none()).then(|| Note::table(NoteKind::Caution, stopped)));
         let mut files = Vec::from_iter(cells.map(ReportWriter::finish).transpose()?);
         files.extend(table.map(|writer| unless_closed(writer.finish())).transpose()?.flatten());
         Ok(Written { files, summary })
@@ -150,35 +142,12 @@ fn unless_closed<T>(written: missing_io::Result<T>) -> Result<Option<T>> {
 
 fn write_cells(writer: &mut ReportWriter, filled: &Filled, rows_before: usize) -> Result<()> {
     for cell in filled_cells(filled) {
-        let is_number = cell.kind().is_number();
-        let values = cell.values();
-        let texts = values.map(|value| value.filter(|_| !is_number).map(|value| cell.text_of(value)));
-        let number = |value: Option<f64>| value.map_or(Cell::Empty, Cell::Number);
-        let value = |nth: usize| texts[nth].as_deref().map_or_else(|| number(values[nth]), Cell::Text);
-        let note = cell.note();
-        writer.row(&[
-            Cell::Number((rows_before + cell.row()) as f64),
-            Cell::Text(cell.column()),
-            value(0),
-            value(1),
-            value(2),
-            number(cell.confidence()),
-            Cell::Text(cell.method()),
-            if note.is_empty() { Cell::Empty } else { Cell::Text(&note) },
-        ])?;
+        writer.row(&cell.entries(rows_before + 1).each_ref().map(|entry| match entry {
+            Entry::Row(row) => Cell::Number(*row as f64),
+            Entry::Number(number) => Cell::Number(*number),
+            Entry::Text(text) if !text.is_empty() => Cell::Text(text),
+            Entry::Text(_) | Entry::Empty => Cell::Empty,
+        }))?;
     }
     Ok(())
-}
-
-/// The set of indicators is fixed at fitting, so a column that was complete then has none.
-fn unmarked_gaps(schema: &Schema, summary: &Summary) -> Vec<Note> {
-    if !schema.columns.iter().any(|spec| spec.indicator) {
-        return Vec::new();
-    }
-    let is_unmarked = |name: &str| schema.columns.iter().any(|spec| spec.name == name && !spec.indicator);
-    let text = "filled with no indicator column, since the fitted rows had no gap here";
-    (summary.columns.iter())
-        .filter(|column| column.role == Role::Feature && column.filled > 0 && is_unmarked(&column.name))
-        .map(|column| Note::cells(NoteKind::Caution, &column.name, column.filled, text))
-        .collect()
 }

@@ -3,8 +3,10 @@
 use missing_core::text::{counted, listed, percent, thousands};
 use missing_pipeline::rules::{Outline, RowSet};
 use missing_pipeline::{BasisCount, ClassSize, ClassifyReport, LearnReport, RuleReport, SetsReport, Validation};
+use missing_report::Grid;
+use missing_report::terminal::printable;
 
-use crate::text::{Grid, name_text, notes_text, printable};
+use crate::text::{name_text, notes_text};
 
 const MOST_LISTED: usize = 8;
 /// A wider confusion matrix fits no terminal, so its greatest errors are listed.
@@ -50,11 +52,16 @@ fn class_list(classes: &[ClassSize]) -> String {
 }
 
 fn rule_list(report: &RuleReport) -> String {
-    let mut grid = Grid::new().right("rule").right("strength").right("coverage").left("");
+    let mut grid = Grid::new([">rule", ">strength", ">coverage", ""]);
     for rule in &report.rules {
-        grid.row([rule.rule.to_string(), rule.strength.to_string(), rule.coverage.to_string(), rule.to_string()]);
+        grid.whole_row(vec![
+            rule.rule.to_string(),
+            rule.strength.to_string(),
+            rule.coverage.to_string(),
+            rule.to_string(),
+        ]);
     }
-    if report.rules.is_empty() { String::new() } else { grid.to_string() }
+    if report.rules.is_empty() { String::new() } else { grid.text() }
 }
 
 fn rule_summary(report: &RuleReport) -> String {
@@ -87,7 +94,7 @@ fn tree_summary(tree: &Outline) -> String {
 }
 
 fn validation_text(validation: &Validation, classes: &[ClassSize]) -> String {
-    let mut grid = Grid::new().left(&format!("Cross-validation, {} folds", validation.folds)).right("error").left("");
+    let mut grid = Grid::new([format!("Cross-validation, {} folds", validation.folds).as_str(), ">error", ""]);
     grid.row([
         "gaps in place".into(),
         rate(validation.error_rate),
@@ -107,9 +114,10 @@ fn validation_text(validation: &Validation, classes: &[ClassSize]) -> String {
     grid.row(["always the commonest class".into(), rate(validation.baseline_error_rate)]);
     let confusion = if classes.len() <= MOST_CLASSES_IN_MATRIX { matrix } else { commonest_errors };
     format!(
-        "{grid}\nOf the held-out rows, {}.\n\n{}",
+        "{}\nOf the held-out rows, {}.\n\n{}",
+        grid.text(),
         bases(&validation.answers),
-        confusion(&validation.confusion, classes)
+        confusion(&validation.confusion, classes).text()
     )
 }
 
@@ -123,8 +131,8 @@ fn matrix(confusion: &[Vec<usize>], classes: &[ClassSize]) -> Grid {
     let is_numbered = classes.len() > MOST_NAMED_COLUMNS && classes.iter().any(|size| size.class.chars().count() > 3);
     let heading =
         |class: usize| if is_numbered { format!("({})", class + 1) } else { name_text(&classes[class].class) };
-    let mut grid =
-        (0..classes.len()).fold(Grid::new().left("true \\ predicted"), |grid, class| grid.right(&heading(class)));
+    let headings: Vec<String> = (0..classes.len()).map(|class| format!(">{}", heading(class))).collect();
+    let mut grid = Grid::new(["true \\ predicted"].into_iter().chain(headings.iter().map(String::as_str)));
     for (class, counts) in confusion.iter().enumerate() {
         let name = if is_numbered {
             format!("{} {}", heading(class), name_text(&classes[class].class))
@@ -140,8 +148,7 @@ fn commonest_errors(confusion: &[Vec<usize>], classes: &[ClassSize]) -> Grid {
     let pairs = (0..classes.len()).flat_map(|truth| (0..classes.len()).map(move |answer| (truth, answer)));
     let mut errors: Vec<_> = pairs.filter(|&(truth, answer)| truth != answer && confusion[truth][answer] > 0).collect();
     errors.sort_by_key(|&(truth, answer)| std::cmp::Reverse(confusion[truth][answer]));
-    let mut grid =
-        Grid::new().left("true").left("predicted").right("rows").left("(the commonest errors; --json has all)");
+    let mut grid = Grid::new(["true", "predicted", ">rows", "(the commonest errors; --json has all)"]);
     for (truth, answer) in errors.into_iter().take(MOST_CLASSES_IN_MATRIX) {
         grid.row([
             name_text(&classes[truth].class),

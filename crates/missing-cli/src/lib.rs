@@ -9,10 +9,10 @@ mod copies;
 mod files;
 mod filling;
 mod fixing;
-mod formula_args;
 mod learn_text;
 mod memory;
 mod method_args;
+mod next_commands;
 mod progress;
 mod reports;
 mod revising;
@@ -26,8 +26,10 @@ use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 
 use clap::{CommandFactory, FromArgMatches, Parser};
+use missing_report::terminal::printable_lines;
 
 use crate::context::Context;
+pub use crate::memory::WatchedAllocator;
 
 const EXIT_BAD_CALL: u8 = 2;
 const EXIT_PANIC: u8 = 101;
@@ -61,9 +63,9 @@ enum Status {
 /// Runs a command line, the program's name first, and returns its exit code.
 ///
 /// It takes over the process's handling of Ctrl-C, to remove unfinished output before it exits,
-/// of a lack of memory and of panics.
+/// and of panics. A program with the [`WatchedAllocator`] also gets a message for a lack of memory.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    let cli = match parse(args) {
+    let cli = match commands().try_get_matches_from(args).and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(error) => {
             // Nobody is left to tell if the help cannot be written.
@@ -85,19 +87,20 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
         Ok(Status::Flagged) => 1,
         Err(error) if is_closed_pipe(&error) => 0,
         Err(error) => {
-            writeln!(io::stderr(), "error: {}", text::printable_lines(&message_of(&error))).ok();
+            writeln!(io::stderr(), "error: {}", printable_lines(&message_of(&error))).ok();
             EXIT_BAD_CALL
         }
     }
 }
 
-fn parse(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> Result<Cli, clap::Error> {
+/// Every command with its options and help.
+pub fn commands() -> clap::Command {
     // Clap would keep a command's examples out of `-h`.
     let examples_first = |command: clap::Command| match command.get_long_about().map(ToString::to_string) {
         Some(about) => command.help_template(about + "\n\n{usage-heading} {usage}\n\n{all-args}"),
         None => command,
     };
-    Cli::from_arg_matches(&Cli::command().mut_subcommands(examples_first).try_get_matches_from(args)?)
+    Cli::command().mut_subcommands(examples_first)
 }
 
 fn execute(Cli { command, shared }: Cli) -> anyhow::Result<Status> {

@@ -17,14 +17,12 @@ pub fn watch() {
     IS_WATCHED.store(true, Ordering::Relaxed);
 }
 
-struct Watched;
-
-#[global_allocator]
-static ALLOCATOR: Watched = Watched;
+/// The system's allocator, which tells [`run`](crate::run) of a refusal. An entry point installs it.
+pub struct WatchedAllocator;
 
 // SAFETY: every request goes to the system's allocator, and every answer comes back, as it is.
 #[allow(unsafe_code, reason = "only an allocator learns of a refusal")]
-unsafe impl GlobalAlloc for Watched {
+unsafe impl GlobalAlloc for WatchedAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         granted(unsafe { System.alloc(layout) }, layout.size())
     }

@@ -91,6 +91,7 @@ impl Shared {
             sheet: self.sheet.clone(),
             date_order: self.date_order,
             header: self.header.unwrap_or_default(),
+            ..ReadOptions::default()
         }
     }
 }

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use missing_core::text::{counted, thousands};
 use missing_pipeline::{ColumnReport, FillReport, Verdict};
+use missing_report::Grid;
 
-use crate::text::{Grid, name_text, notes_text};
+use crate::text::{name_text, notes_text};
 
 const MOST_COLUMNS: usize = 40;
 const LEGEND: &str = "\
@@ -20,7 +21,7 @@ pub fn fill_summary(report: &FillReport) -> String {
     let mut text = headline(report);
     if !shown.is_empty() {
         let scored = shown.iter().any(|column| column.verdict.is_some());
-        text += &format!("\n{}{}", grid(&shown, scored), rest_line(&rest));
+        text += &format!("\n{}{}", grid(&shown, scored).text(), rest_line(&rest));
         if scored {
             text += &format!("\n{LEGEND}");
         }
@@ -79,14 +80,9 @@ fn rest_line(rest: &[&ColumnReport]) -> String {
 
 fn grid(columns: &[&ColumnReport], scored: bool) -> Grid {
     let dont_care = columns.iter().any(|column| column.summary.dont_care > 0);
-    let mut grid = Grid::new().left("column").right("gaps").right("filled");
-    if dont_care {
-        grid = grid.right("do not care");
-    }
-    grid = grid.left("method");
-    if scored {
-        grid = grid.right("error").right("mean or mode").left("verdict");
-    }
+    let headings =
+        ["column", ">gaps", ">filled"].into_iter().chain(dont_care.then_some(">do not care")).chain(["method"]);
+    let mut grid = Grid::new(headings.chain([">error", ">mean or mode", "verdict"].into_iter().filter(|_| scored)));
     for column in columns {
         let summary = &column.summary;
         let mut cells = vec![name_text(&summary.name), thousands(summary.gaps), thousands(summary.filled)];

@@ -1,9 +1,8 @@
-//! Plain text for the terminal: aligned tables, notes, and names that cannot disturb it.
-
-use std::fmt;
+//! Notes, names and sizes as the commands print them.
 
 use missing_core::text::{brief, counted, thousands};
 use missing_core::{Note, NoteKind};
+use missing_report::terminal::printable;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 const WIDEST_NAME: usize = 32;
@@ -11,73 +10,6 @@ const SIZE_UNITS: [(&str, f64); 4] = [("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("
 const MOST_NOTES: usize = 20;
 /// A note that concerns more columns than this is said once for all of them.
 const MOST_NAMED_COLUMNS: usize = 3;
-
-/// A table of aligned columns under a header.
-#[derive(Default)]
-pub struct Grid {
-    right_aligned: Vec<bool>,
-    header: Vec<String>,
-    rows: Vec<Vec<String>>,
-}
-
-impl Grid {
-    /// A table without columns.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Adds a column of text.
-    pub fn left(self, title: &str) -> Self {
-        self.column(title, false)
-    }
-
-    /// Adds a column of numbers.
-    pub fn right(self, title: &str) -> Self {
-        self.column(title, true)
-    }
-
-    /// Adds a row. Cells past the last column are left out, and absent ones are blank.
-    pub fn row(&mut self, cells: impl IntoIterator<Item = impl ToString>) {
-        self.rows.push(cells.into_iter().take(self.header.len()).map(|cell| printable(&cell.to_string())).collect());
-    }
-
-    fn column(mut self, title: &str, right_aligned: bool) -> Self {
-        self.header.push(printable(title));
-        self.right_aligned.push(right_aligned);
-        self
-    }
-}
-
-impl fmt::Display for Grid {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines = || [&self.header].into_iter().chain(&self.rows);
-        let width_of = |at| lines().filter_map(|cells| cells.get(at)).map(|cell: &String| cell.width()).max();
-        let widths: Vec<usize> = (0..self.header.len()).filter_map(width_of).collect();
-        for cells in lines() {
-            let pad = |(at, cell): (usize, &String)| {
-                let space = " ".repeat(widths[at] - cell.width());
-                if self.right_aligned[at] { space + cell } else { format!("{cell}{space}") }
-            };
-            writeln!(f, "{}", cells.iter().enumerate().map(pad).collect::<Vec<_>>().join("  ").trim_end())?;
-        }
-        Ok(())
-    }
-}
-
-/// The text on one line, with control and direction characters spelled out.
-pub fn printable(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if steers(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
-    }
-    shown
-}
-
-/// Like [`printable`], but the lines stay apart.
-pub fn printable_lines(text: &str) -> String {
-    text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
-}
 
 /// A column's name, shortened in the middle if it would crowd a table.
 pub fn name_text(name: &str) -> String {

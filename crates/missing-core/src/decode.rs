@@ -77,12 +77,15 @@ pub(crate) fn conform(raw: &RawColumn, fitted: &ColumnSpec, notes: &mut Vec<Note
     let own_kind = kind_of(raw.series.dtype());
     let mut spec = ColumnSpec { name: raw.series.name().to_string(), ..fitted.clone() };
     let mismatch = || {
-        Error::Unsuitable(format!(
-            "column {:?} held {} values when the model was fitted, but now holds {} values; convert it or fit again",
-            fitted.name,
-            fitted.kind.name(),
-            own_kind.name()
-        ))
+        Error::column(
+            &fitted.name,
+            format!(
+                "column {:?} held {} values when the model was fitted, but now holds {} values; convert it or fit again",
+                fitted.name,
+                fitted.kind.name(),
+                own_kind.name()
+            ),
+        )
     };
     if own_kind == Kind::Other {
         return Err(mismatch());

@@ -45,9 +45,60 @@ pub enum Error {
         /// What it was.
         received: String,
     },
-    /// The table does not suit what was asked.
+    /// No method has this name.
+    #[error("there is no method {name:?}; {hint}")]
+    UnknownMethod {
+        /// The name that was asked for.
+        name: String,
+        /// The nearest name, or all of them.
+        hint: String,
+    },
+    /// A method or a command lacks an option that was given.
+    #[error("{owner} has no option {name:?}; {hint}")]
+    UnknownOption {
+        /// The method or the command.
+        owner: String,
+        /// The option.
+        name: String,
+        /// Whose option it is, or what was meant.
+        hint: String,
+    },
+    /// Settings contradict each other, or one that is needed is not given.
     #[error("{0}")]
-    Unsuitable(String),
+    Settings(String),
+    /// A part of a plan cannot be used.
+    #[error("{place}: {cause}")]
+    Plan {
+        /// Its line, or the keys that lead to it.
+        place: String,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
+    /// A model formula cannot be read.
+    #[error("in the formula, at character {position}: {problem}")]
+    Formula {
+        /// The place, from 1.
+        position: usize,
+        /// What is wrong there.
+        problem: String,
+    },
+    /// A column's type or cells do not suit what was asked.
+    #[error("{problem}")]
+    UnsuitableColumn {
+        /// The column.
+        name: String,
+        /// The whole message.
+        problem: String,
+    },
+    /// The table has too few rows, columns or different values for what was asked.
+    #[error("{0}")]
+    TooLittleData(String),
+    /// A result has a value that its destination cannot hold.
+    #[error("{0}")]
+    Unwritable(String),
+    /// Two arguments do not belong together, such as a revision and another table.
+    #[error("{0}")]
+    Mismatch(String),
     /// The input is past a stated limit.
     #[error("{0}")]
     TooLarge(String),
@@ -68,10 +119,33 @@ impl Error {
         Self::Parameter { name: name.into(), allowed: allowed.into(), received: received.to_string() }
     }
 
+    /// A column that does not suit. `problem` is the whole message, and names it.
+    pub fn column(name: &str, problem: String) -> Self {
+        Self::UnsuitableColumn { name: name.into(), problem }
+    }
+
+    /// A name that is none of the `known` methods'.
+    pub fn unknown_method(name: &str, known: &[&str]) -> Self {
+        let hint = did_you_mean(name, known).unwrap_or_else(|| format!("choose one of {}", known.join(", ")));
+        Self::UnknownMethod { name: name.into(), hint }
+    }
+
+    /// An option that `owner` lacks and `others` have. It may be a slip for one of its `own`, or of `also_known`.
+    pub fn unknown_option(owner: &str, name: &str, others: &[&str], own: &[&str], also_known: &[&str]) -> Self {
+        let whose = (!others.is_empty()).then(|| format!("it belongs to {}", others.join(", ")));
+        let listed = || format!("it takes {}", if own.is_empty() { "none".into() } else { own.join(", ") });
+        let hint = whose.or_else(|| did_you_mean(name, &[own, also_known].concat())).unwrap_or_else(listed);
+        Self::UnknownOption { owner: owner.into(), name: name.into(), hint }
+    }
+
     /// Checks one property of a loaded model; `part` names what is inconsistent otherwise.
     pub fn check_model(holds: bool, part: &str) -> Result<()> {
         if holds { Ok(()) } else { Err(Self::BadModel(format!("its {part} is damaged; fit it again"))) }
     }
+}
+
+fn did_you_mean(name: &str, known: &[&str]) -> Option<String> {
+    nearest_name(name, known.iter().copied()).map(|nearest| format!("did you mean {nearest:?}?"))
 }
 
 fn suggestion_text(nearest: Option<&str>) -> String {

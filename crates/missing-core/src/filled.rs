@@ -26,10 +26,14 @@ impl Filled {
         columns.retain(|fills| table.columns().get(fills.column).is_some_and(|column| column.role() == Role::Feature));
         columns.sort_by_key(|fills| fills.column);
         columns.dedup_by_key(|fills| fills.column);
+        let settle = |fills: &mut ColumnFills| {
+            let column = table.column(fills.column);
+            settle_column(column, column.spec(), fills);
+        };
         if table.height() < 10_000 {
-            columns.iter_mut().for_each(|fills| settle_column(table.column(fills.column), fills));
+            columns.iter_mut().for_each(settle);
         } else {
-            columns.par_iter_mut().for_each(|fills| settle_column(table.column(fills.column), fills));
+            columns.par_iter_mut().for_each(settle);
         }
 
         let mut notes = table.notes().to_vec();
@@ -118,7 +122,17 @@ impl Filled {
     }
 }
 
-fn settle_column(column: &Column, fills: &mut ColumnFills) {
+impl Fills {
+    /// Checks and bounds the fills as [`Filled::settle`] does, but leaves them unrounded, for an analysis.
+    pub fn settle_unrounded(&mut self, table: &Table) {
+        for fills in &mut self.columns {
+            let column = table.column(fills.column);
+            settle_column(column, &ColumnSpec { grain: Grain::Full, ..column.spec().clone() }, fills);
+        }
+    }
+}
+
+fn settle_column(column: &Column, spec: &ColumnSpec, fills: &mut ColumnFills) {
     let labels = (column.levels().len() + fills.new_labels.len()) as f64;
     let is_value =
         |value: f64| if column.kind().is_label() { (0.0..labels).contains(&value) } else { value.is_finite() };
@@ -135,9 +149,8 @@ fn settle_column(column: &Column, fills: &mut ColumnFills) {
         let mut last: Option<(Fill, Fill)> = None;
         for fill in &mut fills.fills {
             let exact = Fill { row: 0, ..*fill };
-            let settled = last
-                .filter(|last| last.0 == exact)
-                .map_or_else(|| settle_quantity(column.spec(), exact), |last| last.1);
+            let settled =
+                last.filter(|last| last.0 == exact).map_or_else(|| settle_quantity(spec, exact), |last| last.1);
             last = Some((exact, settled));
             *fill = Fill { row: fill.row, ..settled };
         }

@@ -54,11 +54,6 @@ pub trait Imputer: Sync {
     fn impute(&self, table: &Table, run: &Run) -> Result<Filled> {
         Ok(Filled::settle(table, self.fit_fill(table, run)?))
     }
-
-    /// Fits a model that fills any later table with the same columns.
-    fn train(&self, table: &Table, run: &Run) -> Result<Fitted<Self::Model>> {
-        Ok(Fitted::new(table, self.fit(table, run)?))
-    }
 }
 
 /// What a method has learned.
@@ -83,6 +78,11 @@ impl<M: Model> Fitted<M> {
     /// Pairs a model with the table that it was fitted on.
     pub fn new(table: &Table, model: M) -> Self {
         Self { schema: table.schema().for_model(), model }
+    }
+
+    /// Fits a model that fills any later table with the same columns.
+    pub fn fit(method: &impl Imputer<Model = M>, table: &Table, run: &Run) -> Result<Self> {
+        Ok(Self::new(table, method.fit(table, run)?))
     }
 
     /// Fills new rows. Columns are matched by name and labels by text.

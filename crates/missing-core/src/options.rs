@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::settings::NonExhaustive;
 use crate::{ColumnSpec, Error, Grain, Kind, Reading, Result, Role, text};
 
 /// Limits that the fills of a column must keep, in place of its observed range.
@@ -17,6 +18,7 @@ pub struct Bounds {
 
 /// The roles of columns, and how their fills are finished. The default suits most tables.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct TableOptions {
     /// Fill only these columns, even if they look like identifiers. The others still predict.
     pub columns: Vec<String>,
@@ -42,6 +44,9 @@ pub struct TableOptions {
     pub indicator: bool,
     /// Gap spellings and other reading decisions.
     pub reading: Reading,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl TableOptions {
@@ -84,7 +89,7 @@ impl TableOptions {
         .into_iter()
         .filter_map(|(declared, role)| declared.then_some(role));
         match (declared.next(), declared.next()) {
-            (Some(first), Some(second)) => Err(Error::Unsuitable(format!(
+            (Some(first), Some(second)) => Err(Error::Settings(format!(
                 "column {name:?} cannot be both {} and {}; name it once",
                 first.description(),
                 second.description()
@@ -108,7 +113,7 @@ impl TableOptions {
         let (low, high) = (side(&bounds.low, f64::NEG_INFINITY)?, side(&bounds.high, f64::INFINITY)?);
         let (inner_low, inner_high) = spec.grain.inward(low, high);
         if inner_low > inner_high {
-            return Err(Error::Unsuitable(format!(
+            return Err(Error::Settings(format!(
                 "no value of {:?} lies between its bounds {low} and {high}; give the lower bound first",
                 spec.name
             )));

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::State;
+use crate::settings::NonExhaustive;
 
 /// A spelling that the user has declared to be a gap.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +32,7 @@ impl Token {
 
 /// How cells were told from gaps, and how text became numbers and dates.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Reading {
     /// The declared gap spellings.
     pub tokens: Vec<Token>,
@@ -42,6 +44,9 @@ pub struct Reading {
     pub date_patterns: BTreeMap<String, String>,
     /// Whether labels that differ only in letter case or outer spaces stay apart.
     pub exact_labels: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl Reading {

@@ -70,9 +70,10 @@ impl Revision {
         let added = || self.leading.iter().chain(&self.trailing);
         if let Some(taken) = added().find(|series| table.frame().get_column_index(series.name()).is_some()) {
             let name = taken.name().as_str();
-            return Err(crate::Error::Unsuitable(format!(
-                "the table already has a column {name:?}; rename or remove it"
-            )));
+            return Err(crate::Error::column(
+                name,
+                format!("the table already has a column {name:?}; rename or remove it"),
+            ));
         }
         let patch_fits = |patch: &Patch| {
             let column = table.columns().get(patch.column).and_then(|column| column.position());
@@ -81,6 +82,6 @@ impl Revision {
         let fits = self.rows.iter().flatten().all(|&row| row < table.height())
             && self.patches.iter().all(patch_fits)
             && added().all(|series| series.len() == height);
-        if fits { Ok(()) } else { Err(crate::Error::Unsuitable("the revision belongs to another table".into())) }
+        if fits { Ok(()) } else { Err(crate::Error::Mismatch("the revision belongs to another table".into())) }
     }
 }

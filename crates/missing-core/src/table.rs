@@ -150,6 +150,11 @@ impl Table {
         self.indices_where(|role| role == Role::Feature)
     }
 
+    /// Those of them that have gaps.
+    pub fn features_with_gaps(&self) -> Vec<usize> {
+        self.features().into_iter().filter(|&at| self.column(at).gap_count() > 0).collect()
+    }
+
     /// The indices of the columns that methods may predict from, features included.
     pub fn predictors(&self) -> Vec<usize> {
         self.indices_where(Role::predicts)
@@ -246,7 +251,7 @@ impl Table {
     /// The values of a patch as a series: in its column's type, or a wider one if that cannot hold them.
     pub fn patch_cells(&self, patch: &Patch) -> Result<Series> {
         let column = self.columns.get(patch.column).and_then(|column| Some((column.position?, column.kind())));
-        let (position, kind) = column.ok_or_else(|| Error::Unsuitable("the patch belongs to another table".into()))?;
+        let (position, kind) = column.ok_or_else(|| Error::Mismatch("the patch belongs to another table".into()))?;
         encode::cells(&self.raw[position], kind, patch)
     }
 
@@ -260,9 +265,10 @@ fn role_of(column: &Column, options: &TableOptions, notes: &mut Vec<Note>) -> Re
     let declared = options.declared_role(name)?;
     if column.kind() == Kind::Other {
         if declared.is_some_and(|role| role != Role::Ignored) {
-            return Err(Error::Unsuitable(format!(
-                "column {name:?} holds nested or binary values, which no method can use"
-            )));
+            return Err(Error::column(
+                name,
+                format!("column {name:?} holds nested or binary values, which no method can use"),
+            ));
         }
         notes.push(Note::column(
             NoteKind::SetAside,
@@ -333,7 +339,7 @@ fn frame_of(raw: &[RawColumn]) -> Result<DataFrame> {
     let frame = DataFrame::new_infer_height(raw.iter().map(|raw| raw.series.clone().into()).collect())?;
     Table::check_height(frame.height())?;
     if raw.iter().flat_map(|raw| raw.marks.iter()).any(|mark| mark.row >= frame.height()) {
-        return Err(Error::Unsuitable("a mark lies past the last row".into()));
+        return Err(Error::Mismatch("a mark lies past the last row".into()));
     }
     Ok(frame)
 }

@@ -133,13 +133,14 @@ impl Hide {
                 if varies(table.column(driver)) {
                     return Ok(vec![driver]);
                 }
-                return Err(Error::Unsuitable(format!(
-                    "the driver {name:?} has no two different values; name another"
-                )));
+                return Err(Error::column(
+                    name,
+                    format!("the driver {name:?} has no two different values; name another"),
+                ));
             }
             (Mechanism::Mar, None) => {}
             (_, Some(_)) => {
-                return Err(Error::Unsuitable("only the mechanism mar has a driver; choose it or name none".into()));
+                return Err(Error::Settings("only the mechanism mar has a driver; choose it or name none".into()));
             }
             (_, None) => return Ok(Vec::new()),
         }
@@ -154,7 +155,7 @@ impl Hide {
         let fewest_gaps = spared.iter().map(|&at| table.column(at).gap_count()).min();
         spared.retain(|&at| Some(table.column(at).gap_count()) == fewest_gaps);
         if spared.is_empty() {
-            return Err(Error::Unsuitable(
+            return Err(Error::TooLittleData(
                 "mar needs a second column, whose values differ, to drive the gaps; use mcar or mnar".into(),
             ));
         }
@@ -179,7 +180,7 @@ impl Hide {
         });
         if columns.is_empty() {
             let reason = last_reason.unwrap_or_default();
-            return Err(Error::Unsuitable(format!(
+            return Err(Error::TooLittleData(format!(
                 "there is no column in which to hide cells{reason}; name other columns"
             )));
         }
@@ -219,7 +220,7 @@ impl Hide {
             Amount::Rate(rate) if (0.0..=1.0).contains(&rate) => Ok((rate * known as f64).round() as usize),
             Amount::Rate(rate) => Err(Error::parameter("the rate", "a share between 0 and 1, such as 0.2", rate)),
             Amount::Count(count) if count <= known => Ok(count),
-            Amount::Count(count) => Err(Error::Unsuitable(format!(
+            Amount::Count(count) => Err(Error::TooLittleData(format!(
                 "cannot hide {} in column {:?}, which has {known} known; ask for fewer or name other columns",
                 counted(count, "cell"),
                 column.name()

@@ -9,7 +9,7 @@ use missing_core::{Table, TableOptions};
 use missing_io::{Document, ReadOptions, Source};
 
 /// A parser with its check.
-pub struct Target {
+pub struct FuzzTarget {
     /// Its name in `cargo xtask fuzz`.
     pub name: &'static str,
     /// Gives `None` for an input that is refused.
@@ -17,12 +17,12 @@ pub struct Target {
 }
 
 /// Every target.
-pub const TARGETS: [Target; 5] = [
-    Target { name: "csv", check: tables::check_text },
-    Target { name: "arff", check: tables::check_arff },
-    Target { name: "formula", check: formulas::check },
-    Target { name: "plan", check: plans::check },
-    Target { name: "model", check: models::check },
+pub const TARGETS: [FuzzTarget; 5] = [
+    FuzzTarget { name: "csv", check: tables::check_text },
+    FuzzTarget { name: "arff", check: tables::check_arff },
+    FuzzTarget { name: "formula", check: formulas::check },
+    FuzzTarget { name: "plan", check: plans::check },
+    FuzzTarget { name: "model", check: models::check },
 ];
 
 /// Every kind of column, with gaps.

@@ -5,7 +5,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::LazyLock;
 
-use missing_fuzz::Target;
+use missing_fuzz::FuzzTarget;
 
 const LARGEST_ALLOCATION: usize = 256 << 20;
 
@@ -27,7 +27,7 @@ unsafe impl GlobalAlloc for Capped {
     }
 }
 
-static TARGET: LazyLock<&Target> = LazyLock::new(|| {
+static TARGET: LazyLock<&FuzzTarget> = LazyLock::new(|| {
     let name = std::env::var("MISSING_FUZZ_TARGET").expect("run this through `cargo xtask fuzz`");
     missing_fuzz::TARGETS.iter().find(|target| target.name == name).expect("no target has this name")
 });

@@ -2,7 +2,7 @@
 
 use missing_core::{Filled, Run, Schema};
 use missing_io::{Document, ReadOptions};
-use missing_pipeline::{Classifying, SavedModel, cells_frame};
+use missing_pipeline::{Classifying, SavedModel, filled_cells};
 
 use crate::source;
 
@@ -40,6 +40,7 @@ pub fn assert_only_gaps_are_filled(filled: &Filled) {
         let states = filled.source().column(column.column).states();
         assert!(column.fills.iter().all(|fill| states[fill.row].is_gap() && fill.value.is_finite()));
     }
-    // Either may refuse, as when an indicator's name is taken, but not panic.
-    drop((filled.frame(), cells_frame(filled)));
+    // It may refuse, as when an indicator's name is taken, but not panic.
+    drop(filled.frame());
+    filled_cells(filled).for_each(|cell| drop(cell.entries(1)));
 }

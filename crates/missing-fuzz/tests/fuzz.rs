@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use missing_fuzz::{TARGETS, Target};
+use missing_fuzz::{FuzzTarget, TARGETS};
 
 const FOLDER: &str = env!("CARGO_MANIFEST_DIR");
 
-fn accepts(target: &Target, seed: &Path) -> bool {
+fn accepts(target: &FuzzTarget, seed: &Path) -> bool {
     (target.check)(&fs::read(seed).unwrap()).is_some()
 }
 

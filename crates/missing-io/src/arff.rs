@@ -16,7 +16,7 @@ use crate::{DateOrder, Error, ReadOptions, Result, limits};
 /// A problem, without its place.
 type Parsed<T> = Result<T, String>;
 
-enum Cells {
+enum ArffCells {
     Numbers(Vec<Option<f64>>),
     Texts(Vec<Option<String>>),
     /// Positions among the declared labels.
@@ -34,7 +34,7 @@ struct Declared {
 
 struct Attribute {
     name: String,
-    cells: Cells,
+    cells: ArffCells,
     marks: Vec<Mark>,
 }
 
@@ -179,11 +179,11 @@ impl Attribute {
     fn declared(mut line: &str) -> Parsed<Self> {
         let name = word(&mut line)?.text;
         let cells = match line.strip_prefix('{') {
-            Some(labels) => Cells::Labels(Vec::new(), Declared::read(labels)?),
+            Some(labels) => ArffCells::Labels(Vec::new(), Declared::read(labels)?),
             None => match word(&mut line)?.text.to_lowercase().as_str() {
-                "numeric" | "real" | "integer" => Cells::Numbers(Vec::new()),
-                "string" => Cells::Texts(Vec::new()),
-                "date" => Cells::Dates(Vec::new(), word(&mut line)?.text),
+                "numeric" | "real" | "integer" => ArffCells::Numbers(Vec::new()),
+                "string" => ArffCells::Texts(Vec::new()),
+                "date" => ArffCells::Dates(Vec::new(), word(&mut line)?.text),
                 other => {
                     return Err(format!(
                         "the type {} is not read; use numeric, string, date or a list of labels",
@@ -197,7 +197,11 @@ impl Attribute {
 
     /// The length of the text that a sparse row stands for by leaving this attribute out.
     fn omitted_bytes(&self) -> usize {
-        if let Cells::Labels(_, declared) = &self.cells { declared.labels.first().map_or(0, String::len) } else { 0 }
+        if let ArffCells::Labels(_, declared) = &self.cells {
+            declared.labels.first().map_or(0, String::len)
+        } else {
+            0
+        }
     }
 
     fn push(&mut self, row: usize, cell: Option<Word>, reading: &Reading) -> Parsed<()> {
@@ -212,20 +216,20 @@ impl Attribute {
             format!("{} is not {what}, as attribute {:?} declares; correct it, or write ?", excerpt(text), self.name)
         };
         match (&mut self.cells, text) {
-            (Cells::Numbers(numbers), _) if is_gap => numbers.push(None),
-            (Cells::Labels(labels, _), _) if is_gap => labels.push(None),
-            (Cells::Dates(dates, _), _) if is_gap => dates.push(None),
-            (Cells::Numbers(numbers), None) => numbers.push(Some(0.0)),
-            (Cells::Labels(labels, declared), None) => labels.push((!declared.labels.is_empty()).then_some(0)),
-            (Cells::Dates(dates, _), None) => dates.push(Some(0)),
-            (Cells::Numbers(numbers), Some(text)) => {
+            (ArffCells::Numbers(numbers), _) if is_gap => numbers.push(None),
+            (ArffCells::Labels(labels, _), _) if is_gap => labels.push(None),
+            (ArffCells::Dates(dates, _), _) if is_gap => dates.push(None),
+            (ArffCells::Numbers(numbers), None) => numbers.push(Some(0.0)),
+            (ArffCells::Labels(labels, declared), None) => labels.push((!declared.labels.is_empty()).then_some(0)),
+            (ArffCells::Dates(dates, _), None) => dates.push(Some(0)),
+            (ArffCells::Numbers(numbers), Some(text)) => {
                 numbers.push(Some(text.parse().map_err(|_| misfit(&text, "a number"))?))
             }
-            (Cells::Labels(labels, declared), Some(text)) => {
+            (ArffCells::Labels(labels, declared), Some(text)) => {
                 labels.push(Some(*declared.positions.get(&text).ok_or_else(|| misfit(&text, "among the labels"))?))
             }
-            (Cells::Texts(texts), text) => texts.push(text.filter(|_| !is_gap)),
-            (Cells::Dates(dates, pattern), Some(text)) => {
+            (ArffCells::Texts(texts), text) => texts.push(text.filter(|_| !is_gap)),
+            (ArffCells::Dates(dates, pattern), Some(text)) => {
                 dates.push(Some(micros(&text, pattern).ok_or_else(|| misfit(&text, "a date"))?))
             }
         }
@@ -234,7 +238,7 @@ impl Attribute {
 
     /// Moves two-digit years into their century, and says which that is.
     fn settle_century(&mut self) -> Option<Note> {
-        let Cells::Dates(dates, pattern) = &mut self.cells else { return None };
+        let ArffCells::Dates(dates, pattern) = &mut self.cells else { return None };
         strftime(pattern).filter(|pattern| pattern.contains("%y"))?;
         dates.iter_mut().flatten().for_each(|micros| *micros = Century::default().moved(*micros));
         let century = Century::of(dates.iter().flatten().map(|&micros| micros as f64));
@@ -245,20 +249,20 @@ impl Attribute {
     fn into_column(self) -> Result<RawColumn> {
         let name = self.name.as_str().into();
         let series = match self.cells {
-            Cells::Texts(texts) => Series::new(name, texts),
-            Cells::Labels(positions, declared) if declared.labels.is_empty() => {
+            ArffCells::Texts(texts) => Series::new(name, texts),
+            ArffCells::Labels(positions, declared) if declared.labels.is_empty() => {
                 Series::full_null(name, positions.len(), &DataType::String)
             }
-            Cells::Labels(positions, declared) => {
+            ArffCells::Labels(positions, declared) => {
                 Series::new(name, declared.labels).take(&positions.into_iter().collect::<IdxCa>())?
             }
-            Cells::Numbers(numbers)
+            ArffCells::Numbers(numbers)
                 if numbers.iter().flatten().all(|number| number.fract() == 0.0 && number.abs() < 9e15) =>
             {
                 Series::new(name, numbers).cast(&DataType::Int64)?
             }
-            Cells::Numbers(numbers) => Series::new(name, numbers),
-            Cells::Dates(dates, _) => {
+            ArffCells::Numbers(numbers) => Series::new(name, numbers),
+            ArffCells::Dates(dates, _) => {
                 let are_days = dates.iter().flatten().all(|micros| micros % MICROS_A_DAY == 0);
                 let timestamps = Series::new(name, dates).into_datetime(TimeUnit::Microseconds, None);
                 if are_days { timestamps.cast(&DataType::Date)? } else { timestamps }

@@ -73,7 +73,7 @@ impl Error {
 
 impl From<arrow_schema::ArrowError> for Error {
     fn from(error: arrow_schema::ArrowError) -> Self {
-        missing_core::Error::Unsuitable(format!("a column cannot be converted ({error})")).into()
+        missing_core::Error::Unwritable(format!("a column cannot be converted ({error})")).into()
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use missing_core::settings::NonExhaustive;
+
 use crate::{Error, Format, Result};
 
 /// How to read a date such as 01/02/2024.
@@ -67,6 +69,8 @@ pub struct ReadOptions {
     pub date_order: Option<DateOrder>,
     /// Where the column names stand.
     pub header: Header,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl ReadOptions {

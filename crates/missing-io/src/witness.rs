@@ -17,7 +17,7 @@ pub(crate) struct Witnesses(Vec<u32>);
 
 /// What a cell shows.
 #[derive(Clone, Copy)]
-enum Shape {
+enum CellSpelling {
     Blank,
     NotAvailable,
     OtherGap,
@@ -37,7 +37,7 @@ enum Shape {
     Order = Self::Mark as isize + 4,
 }
 
-impl Shape {
+impl CellSpelling {
     fn bit(self, holds: bool) -> u32 {
         u32::from(holds) << self as u32
     }
@@ -57,7 +57,7 @@ impl Witnesses {
             Ok(if series.dtype().is_primitive_numeric() || series.dtype().is_decimal() {
                 series.cast(&DataType::Float64)?.f64()?.iter().map(|cell| cell.map_or(0, of_number)).collect()
             } else {
-                series.is_not_null().iter().map(|is_there| Shape::Word.bit(is_there == Some(true))).collect()
+                series.is_not_null().iter().map(|is_there| CellSpelling::Word.bit(is_there == Some(true))).collect()
             })
         };
         let shapes: Vec<Vec<u32>> = columns.par_iter().map(shapes).collect::<Result<_>>()?;
@@ -75,32 +75,33 @@ impl Witnesses {
 }
 
 fn of_number(value: f64) -> u32 {
-    Shape::Number.bit(value.is_finite())
-        | Shape::Fraction.bit(value.fract().abs() > 0.0)
-        | Shape::Long.bit(value.abs() >= 2f64.powi(53))
+    CellSpelling::Number.bit(value.is_finite())
+        | CellSpelling::Fraction.bit(value.fract().abs() > 0.0)
+        | CellSpelling::Long.bit(value.abs() >= 2f64.powi(53))
 }
 
 fn shapes(field: Field) -> u32 {
-    let mark = |evidence| Shape::Mark.bit(true) << evidence as u32;
+    let mark = |evidence| CellSpelling::Mark.bit(true) << evidence as u32;
     if let Some((value, evidence)) = number::plain(field.0.as_bytes(), b'.') {
         return of_number(value) | mark(evidence);
     }
     let cell = field.trimmed();
     if cell.is_empty() {
-        Shape::Blank.bit(true)
+        CellSpelling::Blank.bit(true)
     } else if words::is_gap_among_values(&cell) {
-        if cell == "NA" { Shape::NotAvailable } else { Shape::OtherGap }.bit(true)
+        if cell == "NA" { CellSpelling::NotAvailable } else { CellSpelling::OtherGap }.bit(true)
     } else if !cell.bytes().any(|byte| byte.is_ascii_digit()) {
-        if words::boolean(&cell).is_some() { Shape::Truth } else { Shape::Word }.bit(true)
+        if words::boolean(&cell).is_some() { CellSpelling::Truth } else { CellSpelling::Word }.bit(true)
     } else if let Some((written, evidence)) = number::read(&cell, b'.') {
         of_number(written.value)
             | mark(evidence)
-            | Shape::Code.bit(written.is_code)
-            | Shape::Unit.bit(!written.unit().is_empty())
+            | CellSpelling::Code.bit(written.is_code)
+            | CellSpelling::Unit.bit(!written.unit().is_empty())
     } else if let Some((moment, evidence)) = date::read(&cell, DateOrder::DayFirst) {
-        let time = if moment.has_date { Shape::Timestamp } else { Shape::Time }.bit(moment.has_time);
-        time | Shape::Order.bit(moment.has_date) << evidence as u32 | Shape::Zone.bit(moment.offset.is_some())
+        let time = if moment.has_date { CellSpelling::Timestamp } else { CellSpelling::Time }.bit(moment.has_time);
+        time | CellSpelling::Order.bit(moment.has_date) << evidence as u32
+            | CellSpelling::Zone.bit(moment.offset.is_some())
     } else {
-        if duration::parse(&cell).is_some() { Shape::Duration } else { Shape::Word }.bit(true)
+        if duration::parse(&cell).is_some() { CellSpelling::Duration } else { CellSpelling::Word }.bit(true)
     }
 }

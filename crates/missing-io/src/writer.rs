@@ -70,7 +70,7 @@ impl BatchWriter {
     pub fn write(&mut self, document: &Document, revision: &Revision) -> Result<()> {
         revision.check(&document.table)?;
         if !revision.patches.iter().all(|patch| patch.rows.is_sorted()) {
-            return Err(missing_core::Error::Unsuitable("the rows of a patch must rise".into()).into());
+            return Err(missing_core::Error::Mismatch("the rows of a patch must rise".into()).into());
         }
         match (&document.original, self.destination.folder()) {
             (Original::Folder(folder, heights), path) if revision.rows.is_none() || path.is_some() => {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use faer::Mat;
 use missing_core::Column;
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +37,7 @@ impl Scale {
 
     /// Takes logarithms first where that suits the values, which makes products linear and tames
     /// long tails, and pulls in the furthest cells.
-    pub fn tamed(values: &[f64]) -> Self {
+    pub fn robust(values: &[f64]) -> Self {
         let plain = Self { furthest: FURTHEST, ..Self::plain(values) };
         let (Some(least), Some(low)) = (quantile(values, 0.0), quantile(values, 0.01)) else { return plain };
         let plain_skew = plain.skew(values);
@@ -214,6 +215,20 @@ impl Encoding {
     pub fn blocks(&self) -> Vec<Range<usize>> {
         let next = |end: &mut usize, code: &Code| Some(std::mem::replace(end, *end + code.width())..*end);
         self.codes.iter().scan(0, next).collect()
+    }
+
+    /// Encodes `rows` rows as a matrix, with what is not known at its mean of 0. `cells(column)`
+    /// gives the cells for each code.
+    pub fn mean_filled(&self, rows: usize, cells: impl Fn(usize) -> Vec<f64>) -> Mat<f64> {
+        let mut matrix = Mat::zeros(rows, self.width());
+        for (column, (code, block)) in self.codes.iter().zip(self.blocks()).enumerate() {
+            let mut numbers = vec![0.0; block.len()];
+            for (row, cell) in cells(column).into_iter().enumerate() {
+                code.encode(cell, &mut numbers);
+                block.clone().zip(&numbers).filter(|it| it.1.is_finite()).for_each(|(at, &it)| matrix[(row, at)] = it);
+            }
+        }
+        matrix
     }
 
     /// Encodes rows that have a cell for each code, stored one after another.

@@ -40,6 +40,11 @@ impl Folds {
         Self::in_order(&order, count)
     }
 
+    /// Puts item `i` into fold `key(i) % count`.
+    pub fn by_key(items: usize, count: usize, key: impl Fn(usize) -> usize) -> Self {
+        Self { fold_of: (0..items).map(|item| key(item) % count).collect(), count }
+    }
+
     fn in_order(order: &[usize], count: usize) -> Self {
         let count = count.min(order.len()).max(1);
         let mut fold_of = vec![0; order.len()];

@@ -1,10 +1,15 @@
-//! One multivariate normal model of rows with gaps, fitted by EM.
+//! One multivariate normal model of rows with gaps, fitted by EM (Dempster, Laird and Rubin 1977), or
+//! its Student form, which weighs a row by (ν + p) / (ν + δ²) (Little 1988).
+//!
+//! With P the precision, a row's gaps g have, given its known cells k, the mean
+//! μ_g − P_gg⁻¹·P_gk·(x_k − μ_k) and the covariance P_gg⁻¹.
 
 use faer::{Mat, MatRef};
-use missing_core::{Result, Stage};
+use missing_core::{Result, Stage, packed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::folds::Folds;
 use crate::least_squares::{Cholesky, dot, gram, product};
 use crate::simd::vectorised;
 
@@ -42,35 +47,38 @@ pub struct Em {
     /// Each variance is multiplied by `1 + ridge`.
     pub ridge: f64,
     /// The degrees of freedom of a Student model, which gives odd rows less weight.
-    pub tails: Option<f64>,
+    pub degrees_of_freedom: Option<f64>,
 }
 
 /// A mean and a covariance.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Gaussian {
     /// The mean of each column.
+    #[serde(with = "packed")]
     pub mean: Vec<f64>,
     /// The covariance, by rows.
+    #[serde(with = "packed")]
     pub covariance: Vec<f64>,
     /// Its inverse, with zeros for constant and collinear columns.
+    #[serde(with = "packed")]
     pub precision: Vec<f64>,
 }
 
 /// Expected sums over some rows, from which the next model follows.
 #[derive(Clone, Debug)]
-pub struct Moments {
+pub struct SufficientStatistics {
     weight: f64,
     sums: Vec<f64>,
     squares: Mat<f64>,
 }
 
-impl Moments {
+impl SufficientStatistics {
     fn empty(width: usize) -> Self {
         Self { weight: 0.0, sums: vec![0.0; width], squares: Mat::zeros(width, width) }
     }
 
     /// These moments with `factor` times the other's: 1 joins rows, -1 takes them out.
-    pub fn plus(mut self, factor: f64, other: &Self) -> Self {
+    fn plus(mut self, factor: f64, other: &Self) -> Self {
         self.weight += factor * other.weight;
         self.sums.iter_mut().zip(&other.sums).for_each(|(sum, other)| *sum += factor * other);
         self.squares += faer::Scale(factor) * &other.squares;
@@ -113,7 +121,7 @@ impl Gaussian {
         let all: Vec<usize> = (0..rows.count()).collect();
         let mut model = Self::unit(rows.width);
         for step in 0..em.steps {
-            let next = model.moments(rows, &all, em.tails).model(em.ridge);
+            let next = model.moments(rows, &all, em.degrees_of_freedom).model(em.ridge);
             let entries = |model: &Self| [model.mean.as_slice(), &model.covariance].concat();
             let settled =
                 entries(&model).iter().zip(entries(&next)).all(|(old, new)| (old - new).abs() <= em.tolerance);
@@ -124,6 +132,15 @@ impl Gaussian {
             }
         }
         Ok((model, false))
+    }
+
+    /// One step of EM that gives a model of all rows, and one without each fold. The E step reads a
+    /// fold by its own one of `models`, so a row need not vouch for itself.
+    pub fn without_each_fold(models: &[Self], rows: Rows<'_>, folds: &Folds, em: Em) -> (Self, Vec<Self>) {
+        let part = |(fold, model): (usize, &Self)| model.moments(rows, &folds.split(fold).1, em.degrees_of_freedom);
+        let parts: Vec<SufficientStatistics> = models.par_iter().enumerate().map(part).collect();
+        let total = parts[1..].iter().fold(parts[0].clone(), |total, part| total.plus(1.0, part));
+        (total.model(em.ridge), parts.par_iter().map(|part| total.clone().plus(-1.0, part).model(em.ridge)).collect())
     }
 
     /// The standard normal model, from which EM starts.
@@ -150,16 +167,16 @@ impl Gaussian {
     }
 
     /// The E step: the expected moments of the `chosen` rows under this model.
-    pub fn moments(&self, rows: Rows<'_>, chosen: &[usize], tails: Option<f64>) -> Moments {
+    pub fn moments(&self, rows: Rows<'_>, chosen: &[usize], degrees_of_freedom: Option<f64>) -> SufficientStatistics {
         let chunk = CHUNK.max(chosen.len().div_ceil(64));
-        let parts: Vec<Moments> =
-            chosen.par_chunks(chunk).map(|chosen| self.chunk_moments(rows, chosen, tails)).collect();
-        parts.iter().fold(Moments::empty(rows.width), |total, part| total.plus(1.0, part))
+        let parts: Vec<SufficientStatistics> =
+            chosen.par_chunks(chunk).map(|chosen| self.chunk_moments(rows, chosen, degrees_of_freedom)).collect();
+        parts.iter().fold(SufficientStatistics::empty(rows.width), |total, part| total.plus(1.0, part))
     }
 
-    fn chunk_moments(&self, rows: Rows<'_>, chosen: &[usize], tails: Option<f64>) -> Moments {
+    fn chunk_moments(&self, rows: Rows<'_>, chosen: &[usize], degrees_of_freedom: Option<f64>) -> SufficientStatistics {
         let width = rows.width;
-        let mut moments = Moments::empty(width);
+        let mut moments = SufficientStatistics::empty(width);
         let mut cells: Vec<f64> = chosen.iter().flat_map(|&row| rows.row(row)).copied().collect();
         let centre = |(at, cell): (usize, &f64)| if cell.is_nan() { 0.0 } else { cell - self.mean[at % width] };
         let offsets: Vec<f64> = cells.iter().enumerate().map(centre).collect();
@@ -181,8 +198,9 @@ impl Gaussian {
                             .zip(&state.gap_covariance[i * gaps.len()..])
                             .for_each(|(&other, spread)| squares[other] += spread);
                     }
-                    let weight =
-                        tails.map_or(1.0, |tails| (tails + (width - gaps.len()) as f64) / (tails + distance.max(0.0)));
+                    let weight = degrees_of_freedom.map_or(1.0, |degrees_of_freedom| {
+                        (degrees_of_freedom + (width - gaps.len()) as f64) / (degrees_of_freedom + distance.max(0.0))
+                    });
                     moments.sums.iter_mut().zip(&*row).for_each(|(sum, cell)| *sum += weight * cell);
                     let root = weight.sqrt();
                     row.iter_mut().for_each(|cell| *cell *= root);

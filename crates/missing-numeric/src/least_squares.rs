@@ -179,8 +179,6 @@ pub struct LeastSquares {
     pub slopes: Vec<f64>,
     /// The sum of squared residuals.
     pub residual_squares: f64,
-    /// The number of rows.
-    pub rows: usize,
     /// The mean of each column.
     pub means: Vec<f64>,
     /// The factor of the centred columns' Gram matrix.
@@ -190,13 +188,22 @@ pub struct LeastSquares {
 impl LeastSquares {
     /// Fits `y` on the columns of `x`. `ridge` is relative to each column's own sum of squares.
     pub fn fit(x: MatRef<'_, f64>, y: &[f64], ridge: f64) -> Self {
+        Self::weighted(x, y, None, ridge)
+    }
+
+    /// Like [`fit`](Self::fit), with a weight on each row's squared residual.
+    pub fn weighted(x: MatRef<'_, f64>, y: &[f64], weights: Option<&[f64]>, ridge: f64) -> Self {
         let (rows, width) = (x.nrows(), x.ncols());
+        let weight = |row: usize| weights.map_or(1.0, |weights| weights[row]);
+        let (total, roots) =
+            ((0..rows).map(weight).sum::<f64>(), Vec::from_iter((0..rows).map(|row| weight(row).sqrt())));
         let at = |row: usize, column: usize| if column < width { x[(row, column)] } else { y[row] };
         // Offsets from the first row make the mean of a constant column exact.
-        let mean_of =
-            |column| (0..rows).map(|row| at(row, column) - at(0, column)).sum::<f64>() / rows as f64 + at(0, column);
+        let mean_of = |column| {
+            (0..rows).map(|row| weight(row) * (at(row, column) - at(0, column))).sum::<f64>() / total + at(0, column)
+        };
         let mut means: Vec<f64> = (0..=width).map(|column| if rows == 0 { 0.0 } else { mean_of(column) }).collect();
-        let centred = Mat::from_fn(rows, width + 1, |row, column| at(row, column) - means[column]);
+        let centred = Mat::from_fn(rows, width + 1, |row, column| roots[row] * (at(row, column) - means[column]));
         let moments = gram(centred.as_ref());
         let factor = Cholesky::new(moments.submatrix(0, 0, width, width), ridge);
         let slopes = factor.solve(&moments.col_as_slice(width)[..width]);
@@ -206,30 +213,11 @@ impl LeastSquares {
         }
         let intercept = means[width] - dot(&slopes, &means);
         means.truncate(width);
-        Self { intercept, slopes, residual_squares: dot(&residuals, &residuals), rows, means, factor }
+        Self { intercept, slopes, residual_squares: dot(&residuals, &residuals), means, factor }
     }
 
     /// The prediction for one row.
     pub fn predict(&self, row: &[f64]) -> f64 {
         self.intercept + dot(&self.slopes, row)
-    }
-
-    /// The rows beyond the number of fitted coefficients.
-    pub fn degrees_of_freedom(&self) -> usize {
-        self.rows.saturating_sub(self.factor.rank() + 1)
-    }
-
-    /// The variances of the intercept and then of each slope; `None` if the fit is saturated.
-    pub fn variances(&self) -> Option<Vec<f64>> {
-        let freedom = Some(self.degrees_of_freedom()).filter(|&freedom| freedom > 0)?;
-        let noise = self.residual_squares / freedom as f64;
-        let intercept = 1.0 / self.rows as f64 + dot(&self.means, &self.factor.solve(&self.means));
-        let inverse = self.factor.inverse();
-        Some(
-            std::iter::once(intercept)
-                .chain((0..self.slopes.len()).map(|i| inverse[(i, i)]))
-                .map(|share| share * noise)
-                .collect(),
-        )
     }
 }

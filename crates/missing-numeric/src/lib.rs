@@ -2,11 +2,12 @@
 
 pub mod convergence;
 pub mod corridor;
+pub mod design;
 pub mod encoding;
 pub mod folds;
 pub mod gaussian;
+pub mod glm;
 pub mod least_squares;
-pub mod logistic;
 pub mod neighbours;
 pub mod scores;
 pub use missing_simd as simd;

@@ -37,14 +37,14 @@ impl Cases {
     /// Leaves out the rows without a class, and refuses a target that cannot be learned.
     pub fn new(table: &Table) -> Result<Self> {
         let Some(index) = table.with_role(Role::Target) else {
-            return Err(Error::Unsuitable("the table has no target; name the column that holds the classes".into()));
+            return Err(Error::Settings("the table has no target; name the column that holds the classes".into()));
         };
         let (target, labelled) = read_target(table, table.column(index));
         let (rows, classes): (Vec<usize>, Vec<u32>) = labelled.into_iter().unzip();
         check_target(&target, rows.len())?;
         let table = if rows.len() == table.height() { table.clone() } else { table.take(&rows)? };
         if table.predictors().iter().all(|&column| table.column(column).known().next().is_none()) {
-            return Err(Error::Unsuitable(format!(
+            return Err(Error::TooLittleData(format!(
                 "no column has a value to predict {:?} from; check the delimiter, and which columns are ignored",
                 target.name
             )));
@@ -65,7 +65,7 @@ impl Cases {
     /// The same cases with other cells, such as those of a filled copy of [`table`](Self::table).
     pub fn with_cells(&self, table: Table) -> Result<Self> {
         if table.height() != self.count() {
-            return Err(Error::Unsuitable("the table must have one row for each case".into()));
+            return Err(Error::Mismatch("the table must have one row for each case".into()));
         }
         Ok(Self { table, ..self.clone() })
     }
@@ -162,5 +162,5 @@ fn check_target(target: &Target, rows: usize) -> Result<()> {
         ),
         _ => return Ok(()),
     };
-    Err(Error::Unsuitable(format!("the target {name:?} {problem}")))
+    Err(Error::column(name, format!("the target {name:?} {problem}")))
 }

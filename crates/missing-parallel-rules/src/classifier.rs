@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::cases::MOST_CLASSES;
 use crate::leaves::Leaves;
 use crate::matcher::ROWS_AT_ONCE;
-use crate::{Answer, Basis, Cases, Explainer, Outline, PartialVote, Rule, RuleText, Target, lers};
+use crate::{Answer, Basis, Cases, Outline, PartialVote, Rule, RuleText, Target, lers};
 
 /// What a learner has found. A variant's position is its tag in a model file: only append.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,11 +73,6 @@ impl Classifier {
         Some(Outline::new(tree, &self.schema, &self.target, &self.class_sizes))
     }
 
-    /// What puts the reasons of its answers into words.
-    pub fn explainer(&self) -> Explainer {
-        Explainer::new(self)
-    }
-
     /// An answer for each row. Columns are matched by name and labels by text.
     pub fn classify(&self, table: &Table, run: &Run) -> Result<Vec<Answer>> {
         self.classify_conformed(&table.conform(&self.schema)?, run)
@@ -86,7 +81,7 @@ impl Classifier {
     /// Like [`classify`](Self::classify), for rows that were read for [`schema`](Self::schema).
     pub fn classify_conformed(&self, table: &Table, run: &Run) -> Result<Vec<Answer>> {
         if table.columns().len() < self.schema.columns.len() {
-            return Err(Error::Unsuitable("the rows were read for another model".into()));
+            return Err(Error::Mismatch("the rows were read for another model".into()));
         }
         let in_parts = |answer: &(dyn Fn(std::ops::Range<usize>) -> Vec<Answer> + Sync)| {
             let stage = run.stage("classifying", table.height());

@@ -14,26 +14,29 @@ pub struct Explainer {
     conditions: Vec<String>,
 }
 
-impl Explainer {
-    pub(crate) fn new(classifier: &Classifier) -> Self {
-        match classifier.outline() {
+impl Classifier {
+    /// What puts the reasons of its answers into words.
+    pub fn explainer(&self) -> Explainer {
+        match self.outline() {
             Some(outline) => {
                 let leaves = (0..outline.nodes.len()).filter(|&node| outline.nodes[node].leaf.is_some());
-                Self {
+                Explainer {
                     nouns: ["leaf", "leaves"],
                     conditions: leaves.map(|leaf| Phrase::joined(path(&outline, leaf))).collect(),
                 }
             }
             None => {
-                let rules = classifier.rules().unwrap_or_default();
-                Self {
+                let rules = self.rules().unwrap_or_default();
+                Explainer {
                     nouns: ["rule", "rules"],
                     conditions: rules.iter().map(|rule| Phrase::joined(&rule.conditions)).collect(),
                 }
             }
         }
     }
+}
 
+impl Explainer {
     /// The weightiest rule or leaf with its conditions, and the numbers of the others, such as
     /// `rule 2: headache = yes and nausea = yes; also rule 5`.
     pub fn explain(&self, answer: &Answer) -> String {

@@ -1,6 +1,7 @@
 //! The learners by name, and their settings.
 
-use missing_core::{Error, Note, NoteKind, Result, Run, Table, nearest_name};
+use missing_core::settings::NonExhaustive;
+use missing_core::{Error, Note, NoteKind, Result, Run, Table};
 use missing_trees::{ExactCuts, FEWEST_ROWS_TO_VALIDATE, Pruning, Routing};
 
 use crate::{Approximation, Cases, Certainty, Classifier, Induced, Knowledge, PartialVote, RoughSets, RowSet};
@@ -16,6 +17,8 @@ pub struct RuleLearner {
     pub certainty: Certainty,
     /// Which rules vote on a row that none matches completely.
     pub partial: PartialVote,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl Default for RuleLearner {
@@ -25,6 +28,7 @@ impl Default for RuleLearner {
             approximation: Approximation::Concept,
             certainty: Certainty::MIDDLE,
             partial: PartialVote::Nearest,
+            non_exhaustive: NonExhaustive::default(),
         }
     }
 }
@@ -66,6 +70,8 @@ pub struct Settings {
     pub max_depth: Option<usize>,
     /// For trees: prunes by [`Pruning::Complexity`] in place of the method's own way.
     pub complexity: Option<f64>,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 /// A classifier with what its training showed.
@@ -93,23 +99,17 @@ impl Learner {
             "c45" => Self::Tree(ExactCuts::new(Routing::Fractions)),
             "cart" => Self::Tree(ExactCuts::new(Routing::Surrogates)),
             "mia" => Self::Tree(ExactCuts::new(Routing::Incorporated)),
-            _ => {
-                let all = || format!("choose one of {}", Self::NAMES.join(", "));
-                let hint =
-                    nearest_name(name, Self::NAMES).map_or_else(all, |nearest| format!("did you mean {nearest:?}?"));
-                return Err(Error::Unsuitable(format!("there is no learner {name:?}; {hint}")));
-            }
+            _ => return Err(Error::unknown_method(name, &Self::NAMES)),
         };
         learner.with(settings)
     }
 
     fn with(self, settings: &Settings) -> Result<Self> {
-        let Settings { rules, approximation, partial, min_leaf, max_depth, complexity } = *settings;
+        let Settings { rules, approximation, partial, min_leaf, max_depth, complexity, .. } = *settings;
         let refuse = |others: &[(&str, bool)], owners: &str| match others.iter().find(|(_, is_set)| *is_set) {
-            Some((option, _)) => Err(Error::Unsuitable(format!(
-                "the method {} has no option {option:?}; it belongs to {owners}",
-                self.name()
-            ))),
+            Some((option, _)) => {
+                Err(Error::unknown_option(&format!("the method {}", self.name()), option, &[owners], &[], &[]))
+            }
             None => Ok(()),
         };
         match self {

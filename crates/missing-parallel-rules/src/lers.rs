@@ -7,7 +7,7 @@ use std::str::FromStr;
 use missing_core::{Error, State, Table};
 use serde::{Deserialize, Serialize};
 
-use crate::matcher::complete_matches;
+use crate::matcher::{Span, complete_matches};
 use crate::{Answer, Basis, Condition, Rule};
 
 /// Which rules vote on a row that no rule matches completely. Each needs a condition that holds.
@@ -42,9 +42,9 @@ pub(crate) fn vote(
     table: &Table,
     rows: Range<usize>,
 ) -> Vec<Answer> {
-    let matching = complete_matches(rules, &Cells::new(table, rows.clone()).columns, rows.len());
+    let matching = complete_matches(rules, &Spans::new(table, rows.clone()).columns, rows.len());
     let unmatched: Vec<usize> = rows.zip(&matching).filter(|(_, rules)| rules.is_empty()).map(|(row, _)| row).collect();
-    let mut partial = Cells::new(table, unmatched.into_iter()).partial_answers(rules, partial, class_sizes).into_iter();
+    let mut partial = Spans::new(table, unmatched.into_iter()).partial_answers(rules, partial, class_sizes).into_iter();
     let complete = |mut matching: Vec<usize>| {
         let weight = |&at: &usize| u64::from(rules[at].strength) * rules[at].conditions.len() as u64;
         let mut supports = vec![0.0; class_sizes.len()];
@@ -60,18 +60,13 @@ pub(crate) fn vote(
         .collect()
 }
 
-/// The least and the greatest value that a cell may have. A lost cell has NaN, which passes no
-/// test. The class of a new row is unknown, so an attribute-concept gap may be anything, like a
-/// do-not-care one.
-pub(crate) type Span = (f64, f64);
-
 /// Some rows, column by column.
-struct Cells {
+struct Spans {
     columns: Vec<Vec<Span>>,
     height: usize,
 }
 
-impl Cells {
+impl Spans {
     fn new(table: &Table, rows: impl ExactSizeIterator<Item = usize> + Clone) -> Self {
         let columns = table.columns().iter().map(|column| {
             let span = |row: usize| match column.states()[row] {

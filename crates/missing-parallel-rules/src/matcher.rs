@@ -3,7 +3,6 @@
 use std::cell::OnceCell;
 
 use crate::Rule;
-use crate::lers::Span;
 
 /// The most rows that are matched at a time.
 pub(crate) const ROWS_AT_ONCE: usize = 512;
@@ -69,3 +68,8 @@ pub(crate) fn complete_matches(rules: &[Rule], columns: &[Vec<Span>], height: us
     }
     matching
 }
+
+/// The least and the greatest value that a cell may have. A lost cell has NaN, which passes no
+/// test. The class of a new row is unknown, so an attribute-concept gap may be anything, like a
+/// do-not-care one.
+pub(crate) type Span = (f64, f64);

@@ -1,13 +1,27 @@
 //! The report of single cells: each fill with its corridor and where it came from.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use missing_core::{
-    Column, ColumnFills, DataFrame, Fill, Filled, Kind, NamedFrom, Result, Series, Source, Trust, text,
-};
+use missing_core::{Column, ColumnFills, Fill, Filled, Kind, Source, Trust, text};
+use serde::Serialize;
 
 /// The header of the report.
 pub const CELL_COLUMNS: [&str; 8] = ["row", "column", "value", "low", "high", "confidence", "method", "note"];
+
+/// One entry of the report.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Entry<'a> {
+    /// Nothing.
+    Empty,
+    /// A row's number.
+    Row(usize),
+    /// A number.
+    Number(f64),
+    /// A name, a label, an ISO date or a note.
+    Text(Cow<'a, str>),
+}
 
 /// One filled cell.
 #[derive(Clone, Debug)]
@@ -19,6 +33,18 @@ pub struct FilledCell<'a> {
 }
 
 impl FilledCell<'_> {
+    /// Its line of the report, under [`CELL_COLUMNS`]. The table's rows are numbered from `first_row`.
+    pub fn entries(&self, first_row: usize) -> [Entry<'_>; 8] {
+        let typed = |value| {
+            if self.kind().is_number() { Entry::Number(value) } else { Entry::Text(self.text_of(value).into()) }
+        };
+        let [value, low, high] = self.values().map(|value| value.map_or(Entry::Empty, typed));
+        let [column, method] = [self.column(), self.method()].map(|name| Entry::Text(name.into()));
+        let (row, confidence) =
+            (Entry::Row(first_row + self.fill.row), self.confidence().map_or(Entry::Empty, Entry::Number));
+        [row, column, value, low, high, confidence, method, Entry::Text(self.note().into())]
+    }
+
     /// The data row, from 1.
     pub fn row(&self) -> usize {
         self.fill.row + 1
@@ -95,26 +121,6 @@ pub fn filled_cells(filled: &Filled) -> impl Iterator<Item = FilledCell<'_>> {
             fill: fills.fills[nth as usize],
         }
     })
-}
-
-/// The report as a data frame. `value`, `low` and `high` are text, since columns differ in type.
-pub fn cells_frame(filled: &Filled) -> Result<DataFrame> {
-    let cells: Vec<FilledCell<'_>> = filled_cells(filled).collect();
-    let texts = |at: usize, text: &dyn Fn(&FilledCell<'_>) -> Option<String>| {
-        Series::new(CELL_COLUMNS[at].into(), cells.iter().map(text).collect::<Vec<_>>())
-    };
-    let values = |nth: usize| texts(2 + nth, &|cell| cell.values()[nth].map(|value| cell.text_of(value)));
-    let columns = [
-        Series::new(CELL_COLUMNS[0].into(), cells.iter().map(|cell| cell.row() as i64).collect::<Vec<_>>()),
-        texts(1, &|cell| Some(cell.column().into())),
-        values(0),
-        values(1),
-        values(2),
-        Series::new(CELL_COLUMNS[5].into(), cells.iter().map(FilledCell::confidence).collect::<Vec<_>>()),
-        texts(6, &|cell| Some(cell.method().into())),
-        texts(7, &|cell| Some(cell.note())),
-    ];
-    Ok(DataFrame::new_infer_height(columns.map(Into::into).into())?)
 }
 
 fn finite(value: f64) -> Option<f64> {

@@ -5,14 +5,12 @@ use missing_core::{
 };
 use missing_numeric::convergence::Convergence;
 use missing_numeric::statistics::tally;
-use missing_sequential::{Chained, Copies, Draw};
+use missing_sequential::{Analysis, Chained, Copies};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::{FillReport, Method, MethodOptions, Plan};
+use crate::{DEFAULT_DRAW_METHOD, FillReport, Method, MethodInfo, Plan};
 
-/// The method of random draws for those who name none.
-pub const DEFAULT_DRAW_METHOD: &str = "pmm";
 /// The most cells of a stacked table.
 const MOST_STACKED_CELLS: usize = 500_000_000;
 
@@ -37,32 +35,12 @@ pub struct CopiesReport {
     pub convergence: Convergence,
 }
 
-/// The settings of a method that draws at random.
-pub(crate) fn chained(draw: Draw, options: &MethodOptions) -> Result<Chained> {
-    let usual = Chained::from(draw);
-    let iterations = options.count("iterations")?.unwrap_or(usual.iterations);
-    Ok(Chained { iterations, donors: options.count("donors")?.unwrap_or(usual.donors), ..usual })
-}
-
-impl Method {
-    /// Its chained equations, or the refusal of a method that does not draw at random.
-    pub(crate) fn chained(&self) -> Result<&Chained> {
-        match self {
-            Self::Pmm(chained) | Self::Norm(chained) | Self::Cart(chained) | Self::HotDeck(chained) => Ok(chained),
-            other => Err(Error::Unsuitable(format!(
-                "the method {} gives one best guess, so its copies would all be the same; use pmm, norm, cart or hot-deck",
-                other.name()
-            ))),
-        }
-    }
-}
-
 impl Plan {
     /// Draws `count` copies. All columns share one chain, whatever their own methods. Each of
     /// `shifts` adds an amount to a column's draws, to try values that are missing not at random.
     pub fn copies(&self, table: &Table, count: usize, shifts: &[(String, f64)], run: &Run) -> Result<Stacked> {
         if let Some(target) = table.with_role(Role::Target) {
-            return Err(Error::Unsuitable(format!(
+            return Err(Error::Settings(format!(
                 "copies cannot have a target: inference needs the outcome {:?} as a predictor, so leave it an ordinary column",
                 table.column(target).name()
             )));
@@ -75,26 +53,29 @@ impl Plan {
         }
         let shifts = Shifts::new(table, shifts)?;
         shifts.check_rounding(table)?;
-        let Copies { mut fills, convergence } = self.one_chain(table)?.copies(table, count, run)?;
+        let Copies { mut fills, convergence } = self.chain(table, None)?.copies(table, count, run)?;
         fills.iter_mut().for_each(|copy| shifts.apply(table, copy));
         let copies: Vec<Filled> = fills.into_par_iter().map(|fills| Filled::settle(table, fills)).collect();
         let report = CopiesReport { copies: count, fills: copies[0].summary().clone().into(), convergence };
         Ok(Stacked { copies, report })
     }
 
-    fn one_chain(&self, table: &Table) -> Result<Chained> {
-        let mut chained = self.method.chained()?.clone();
-        for (column, method) in self.columns.iter().filter_map(|column| Some((column, column.method.as_ref()?))) {
-            let refuse = |reason: String| Error::Unsuitable(format!("{} of the plan: {reason}", column.place));
-            let own = method.chained().map_err(|error| refuse(error.to_string()))?;
-            let index = table.index_of(&column.name).map_err(|error| refuse(error.to_string()))?;
+    /// The method of the draws for columns that have none of their own.
+    pub(crate) fn draw_method(&self) -> Result<Method> {
+        Ok(if self.is_chosen { self.method.clone() } else { MethodInfo::named(DEFAULT_DRAW_METHOD)?.at_defaults() })
+    }
+
+    /// The one chain of all columns, whose draws are to agree with `analysis`.
+    pub(crate) fn chain(&self, table: &Table, analysis: Option<Analysis>) -> Result<Chained> {
+        let mut chained = Chained { analysis, ..self.draw_method()?.chained()?.clone() };
+        for (index, column, method) in self.own_methods(table)? {
+            let own = method.chained().map_err(|error| column.refusal(error))?;
             let is_own = |setting: fn(&Chained) -> usize| {
                 ![setting(&chained), setting(&Chained::default())].contains(&setting(own))
             };
             if is_own(|chain| chain.iterations) || is_own(|chain| chain.donors) {
-                return Err(refuse(
-                    "copies are drawn in one chain, so set iterations and donors for the whole plan".into(),
-                ));
+                let text = "copies are drawn in one chain, so set iterations and donors for the whole plan";
+                return Err(column.refusal(Error::Settings(text.into())));
             }
             chained.exceptions.push((index, own.draw));
         }
@@ -152,7 +133,7 @@ impl Shifts {
             let is_repeated = checked.iter().any(|shift| shift.0 == index);
             if let Some(reason) = obstacle(table.column(index), *amount).or(is_repeated.then_some("it is named twice"))
             {
-                return Err(Error::Unsuitable(format!("column {name:?} cannot be shifted: {reason}")));
+                return Err(Error::column(name, format!("column {name:?} cannot be shifted: {reason}")));
             }
             checked.push((index, *amount));
         }
@@ -167,7 +148,7 @@ impl Shifts {
         };
         self.0.iter().find(is_rounded_off).map_or(Ok(()), |&(index, amount)| {
             let name = table.column(index).name();
-            Err(Error::Unsuitable(format!(
+            Err(Error::column(name, format!(
                 "a shift of {amount} would be lost in the rounding of {name:?}; give a whole amount, or allow fractions"
             )))
         })

@@ -3,6 +3,7 @@
 //! All three ways meet the same held-out rows, and each learns everything, the filling model
 //! included, from the training part alone.
 
+use missing_core::settings::NonExhaustive;
 use missing_core::{Error, Note, NoteKind, Result, Role, Run, Table};
 use missing_numeric::folds::Folds;
 use missing_parallel_rules::{Basis, Cases, Learner};
@@ -19,6 +20,8 @@ pub struct CrossValidation {
     pub folds: usize,
     /// What fills the gaps for the comparison; `None` leaves that comparison out.
     pub filling: Option<Plan>,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 /// How a learner does on rows that it has not seen.
@@ -85,6 +88,12 @@ struct FoldAnswers {
     filled: Option<Vec<Guess>>,
 }
 
+impl Default for CrossValidation {
+    fn default() -> Self {
+        Self { folds: 10, filling: Some(Plan::default()), non_exhaustive: NonExhaustive::default() }
+    }
+}
+
 impl CrossValidation {
     pub(crate) fn check(&self) -> Result<()> {
         if self.folds < 2 { Err(Error::parameter("the number of folds", "at least 2", self.folds)) } else { Ok(()) }
@@ -97,8 +106,7 @@ impl CrossValidation {
             notes.push(Note::table(NoteKind::Fallback, format!("{} folds were used, one for each row", folds.count())));
         }
         let table = cases.table();
-        let gapped: Vec<usize> =
-            table.features().into_iter().filter(|&column| table.column(column).gap_count() > 0).collect();
+        let gapped = table.features_with_gaps();
         let stage = run.stage("cross-validating", folds.count());
         let try_fold = |fold: usize| {
             let answers =
@@ -161,10 +169,8 @@ impl CrossValidation {
                 Role::Feature if !gapped.contains(&index) => Role::Predictor,
                 role => role,
             });
-            let imputed = plan.run(&to_fill, run, true)?;
-            let training = training.with_cells(imputed.filled.table()?)?;
-            fold.filled =
-                imputed.model.map(|model| answer(&training, &model.fill(&held_out, run)?.table()?)).transpose()?;
+            let (model, filled) = plan.learn_and_impute(&to_fill, run)?;
+            fold.filled = Some(answer(&training.with_cells(filled.table()?)?, &model.fill(&held_out, run)?.table()?)?);
         }
         Ok(fold)
     }

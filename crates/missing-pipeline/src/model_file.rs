@@ -1,13 +1,21 @@
-//! The model file: a magic number, the format version, a length and a checksum, then postcard.
+//! The model file: a magic number, the format version, a length and a checksum, and then the model as
+//! MessagePack in an LZ4 frame.
+//!
+//! Fields and variants are stored by name, so a rename breaks every file. A type may gain a field that
+//! has `#[serde(default)]`, and an enum a variant, within one version. An older release skips a field
+//! and refuses a variant, so what changes the meaning of a model must be a variant.
 
+use std::io::{Read, Write};
+
+use lz4_flex::frame::{FrameDecoder, FrameEncoder};
 use missing_core::{Error, Result};
 use missing_parallel_rules::Classifier;
 use serde::{Deserialize, Serialize};
 
-use crate::SavedImputer;
+use crate::{SavedImputer, format_1};
 
 /// The version of the layout that this release writes. It reads this one and all before it.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// The high bit and the line feed show a file that was passed on as text.
 const MAGIC: &[u8; 8] = b"\x89MISSNG\n";
@@ -15,7 +23,10 @@ const MAGIC: &[u8; 8] = b"\x89MISSNG\n";
 /// The most bytes of a model.
 const LARGEST: u64 = 16 << 30;
 
-/// Anything that a model file can hold. A variant's position is its tag in the file: only append.
+/// Far deeper than any model; it bounds the stack that a damaged file can take.
+const DEEPEST: usize = 64;
+
+/// Anything that a model file can hold.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum SavedModel {
     /// Fills the gaps of new rows.
@@ -30,9 +41,11 @@ impl SavedModel {
 
     /// The content of a model file.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let payload =
-            postcard::to_stdvec(self).map_err(|error| Error::BadModel(format!("it cannot be written: {error}")))?;
-        check_length(payload.len() as u64)?;
+        let named = rmp_serde::to_vec_named(self).map_err(unwritable)?;
+        let mut frame = FrameEncoder::new(Vec::new());
+        frame.write_all(&named).map_err(unwritable)?;
+        let payload = frame.finish().map_err(unwritable)?;
+        check_length(named.len().max(payload.len()) as u64)?;
         let (version, length) = (FORMAT_VERSION.to_le_bytes(), (payload.len() as u64).to_le_bytes());
         Ok([MAGIC.as_slice(), &version, &length, &crc32fast::hash(&payload).to_le_bytes(), &payload].concat())
     }
@@ -46,10 +59,10 @@ impl SavedModel {
         if payload.len() as u64 != header.length || crc32fast::hash(payload) != header.checksum {
             return Err(Error::BadModel("the file is damaged, as its checksum shows; copy it or fit it again".into()));
         }
-        let Ok((model, [])) = postcard::take_from_bytes::<Self>(payload) else {
-            let text = "it holds a method that this release cannot read; upgrade missing, or fit it again";
-            return Err(Error::BadModel(text.into()));
-        };
+        let named = if header.version == 1 { format_1::migrated(payload) } else { decompressed(payload) };
+        let model = named.and_then(|named| decoded(&named)).ok_or_else(|| {
+            Error::BadModel("it holds a method that this release cannot read; upgrade missing, or fit it again".into())
+        })?;
         model.validate()?;
         Ok(model)
     }
@@ -84,7 +97,20 @@ impl SavedModel {
     }
 }
 
+impl SavedImputer {
+    /// The content of its model file, which `missing apply` and Python read too.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        SavedModel::Imputer(self.clone()).to_bytes()
+    }
+
+    /// Reads and checks the content of a model file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        SavedModel::from_bytes(bytes)?.into_imputer()
+    }
+}
+
 struct Header {
+    version: u32,
     length: u64,
     checksum: u32,
 }
@@ -106,8 +132,23 @@ impl Header {
         let (checksum, payload) = rest.split_first_chunk().ok_or_else(cut_short)?;
         let length = u64::from_le_bytes(*length);
         check_length(length)?;
-        Ok((Self { length, checksum: u32::from_le_bytes(*checksum) }, payload))
+        Ok((Self { version, length, checksum: u32::from_le_bytes(*checksum) }, payload))
     }
+}
+
+fn decompressed(frame: &[u8]) -> Option<Vec<u8>> {
+    let mut named = Vec::with_capacity(frame.len() + frame.len() / 2);
+    FrameDecoder::new(frame).take(LARGEST).read_to_end(&mut named).ok().map(|_| named)
+}
+
+fn decoded(named: &[u8]) -> Option<SavedModel> {
+    let mut decoder = rmp_serde::Deserializer::from_read_ref(named);
+    decoder.set_max_depth(DEEPEST);
+    SavedModel::deserialize(&mut decoder).ok()
+}
+
+fn unwritable(error: impl std::fmt::Display) -> Error {
+    Error::BadModel(format!("it cannot be written: {error}"))
 }
 
 fn check_length(length: u64) -> Result<()> {

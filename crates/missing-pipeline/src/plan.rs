@@ -2,19 +2,19 @@
 
 use std::borrow::Cow;
 
-use missing_core::{
-    Bounds, Error, Filled, Fills, Imputer, Model, Result, Role, Run, Schema, Table, TableOptions, Traits,
-};
+use missing_core::{Bounds, Error, Fills, Imputer, Model, Result, Role, Run, Schema, Table, TableOptions, Traits};
 use missing_sequential::{Within, WithinModel};
 use serde::{Deserialize, Serialize};
 
-use crate::{Method, MethodModel, SavedImputer};
+use crate::{Method, MethodInfo, MethodModel};
 
 /// A method for every column, run within the table's groups and classes.
 ///
 /// Each method predicts from the observed cells of all columns, never from another's fills, so
 /// the order of a plan's entries does not matter.
-#[derive(Clone, Debug)]
+///
+/// The default names no method: it fills by `auto`, and draws by `pmm`.
+#[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub(crate) method: Method,
     /// Whether the user asked for that method, rather than naming none.
@@ -32,13 +32,10 @@ pub(crate) struct ColumnPlan {
     pub round: bool,
 }
 
-/// A filled table, and its model if that was asked for.
-#[derive(Clone, Debug)]
-pub struct Imputed {
-    /// The table with its fills and their summary.
-    pub filled: Filled,
-    /// The model for later rows.
-    pub model: Option<SavedImputer>,
+impl ColumnPlan {
+    pub fn refusal(&self, cause: Error) -> Error {
+        Error::Plan { place: format!("{} of the plan", self.place), cause: cause.into() }
+    }
 }
 
 /// What a [`Plan`] has learned.
@@ -67,38 +64,22 @@ impl Plan {
         &self.method
     }
 
-    /// The plan with `method` for the columns without their own, unless one was chosen for them.
-    pub fn or_method(self, method: Method) -> Self {
-        if self.is_chosen { self } else { Self { method, ..self } }
-    }
-
     /// The options to read a table with: the user's, with the plan's bounds and rounding beneath.
     pub fn table_options(&self, mut options: TableOptions) -> Result<TableOptions> {
         if options.order.is_some() && !self.methods().any(Method::follows_order) {
-            let method = self.method.name();
-            let text =
-                format!("the method {method} has no option \"order\"; it belongs to forward, backward, interpolate");
-            return Err(Error::Unsuitable(text));
+            let owners = MethodInfo::names_where(|info| info.at_defaults().follows_order());
+            return Err(Error::unknown_option(
+                &format!("the method {}", self.method.name()),
+                "order",
+                &owners,
+                &[],
+                &[],
+            ));
         }
         options.bounds.splice(..0, self.columns.iter().filter_map(|column| column.bounds.clone()));
         let unrounded = self.columns.iter().filter(|column| !column.round);
         options.no_round_columns.extend(unrounded.map(|column| column.name.clone()));
         Ok(options)
-    }
-
-    /// Fills a table that was read with [`table_options`](Self::table_options). The fills are the
-    /// same whether or not the model is kept, but keeping it fits the complete columns too.
-    pub fn run(&self, table: &Table, run: &Run, keep_model: bool) -> Result<Imputed> {
-        if !keep_model {
-            return Ok(Imputed { filled: self.impute(table, run)?, model: None });
-        }
-        let (model, fills) = self.fit_and_fill(table, run)?;
-        Ok(Imputed { filled: Filled::settle(table, fills), model: Some(SavedImputer::new(self, table, model, run)) })
-    }
-
-    /// Fits a model for later rows without filling the table.
-    pub fn learn(&self, table: &Table, run: &Run) -> Result<SavedImputer> {
-        Ok(SavedImputer::new(self, table, self.fit(table, run)?, run))
     }
 
     /// Whether a fill depends on any column but its own and those with a declared role.
@@ -115,35 +96,42 @@ impl Plan {
         [&self.method].into_iter().chain(self.columns.iter().filter_map(|column| column.method.as_ref()))
     }
 
+    /// Each column that has a method of its own, with its index.
+    pub(crate) fn own_methods(&self, table: &Table) -> Result<Vec<(usize, &ColumnPlan, &Method)>> {
+        let mut own: Vec<(usize, &ColumnPlan, &Method)> = Vec::new();
+        for column in &self.columns {
+            let (name, refuse) = (&column.name, |text| Err(column.refusal(Error::Settings(text))));
+            let index = table.index_of(name).map_err(|error| column.refusal(error))?;
+            if column.bounds.is_some() && table.column(index).spec().bounds.is_none() {
+                return refuse(format!("the table lacks the bounds of {name:?}; read it with `Plan::table_options`"));
+            } else if column.method.is_some() && own.iter().any(|earlier| earlier.0 == index) {
+                return refuse(format!("column {name:?} already has a method; name it once"));
+            }
+            own.extend(column.method.as_ref().map(|method| (index, column, method)));
+        }
+        Ok(own)
+    }
+
     /// One step for each distinct method, so that columns with the same settings share a fit.
     fn steps(&self, table: &Table) -> Result<Vec<Step<Within<Method>>>> {
-        let mut own: Vec<Option<&Method>> = vec![None; table.columns().len()];
-        for (column, method) in self.columns.iter().filter_map(|column| Some((column, column.method.as_ref()?))) {
-            let refuse = |reason: String| Error::Unsuitable(format!("{} of the plan: {reason}", column.place));
-            let index = table.index_of(&column.name).map_err(|error| refuse(error.to_string()))?;
-            let role = table.column(index).role();
+        let mut methods = vec![&self.method; table.columns().len()];
+        for (index, column, method) in self.own_methods(table)? {
+            let (name, role) = (&column.name, table.column(index).role());
             if role != Role::Feature {
                 let role = role.description();
-                return Err(refuse(format!(
-                    "column {:?} is {role}, so it gets no fills; name it among the columns to fill",
-                    column.name
-                )));
+                let text = format!("column {name:?} is {role}, so it gets no fills; name it among the columns to fill");
+                return Err(column.refusal(Error::Settings(text)));
             }
-            if own[index].replace(method).is_some() {
-                return Err(refuse(format!("column {:?} already has a method; name it once", column.name)));
-            }
+            methods[index] = method;
         }
-        let settings = |method: &Method| format!("{method:?}");
-        let mut steps: Vec<(String, Step<Within<Method>>)> = Vec::new();
+        let mut steps: Vec<Step<Within<Method>>> = Vec::new();
         for index in table.features() {
-            let method = own[index].unwrap_or(&self.method);
-            let key = settings(method);
-            match steps.iter_mut().find(|step| step.0 == key) {
-                Some(step) => step.1.columns.push(index),
-                None => steps.push((key, Step { columns: vec![index], filler: Within(method.clone()) })),
+            match steps.iter_mut().find(|step| step.filler.0 == *methods[index]) {
+                Some(step) => step.columns.push(index),
+                None => steps.push(Step { columns: vec![index], filler: Within(methods[index].clone()) }),
             }
         }
-        Ok(steps.into_iter().map(|step| step.1).collect())
+        Ok(steps)
     }
 }
 

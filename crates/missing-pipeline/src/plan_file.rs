@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use missing_core::settings::scalar_text;
 use missing_core::{Bounds, Error, Result, nearest_name};
 use serde_json::{Map, Value};
 use toml::de::{DeTable, DeValue};
 
-use crate::options::scalar_text;
 use crate::plan::ColumnPlan;
-use crate::{DEFAULT_METHOD, Method, MethodInfo, MethodOptions, Plan, parse_bounds};
+use crate::{DEFAULT_METHOD, Method, MethodInfo, Plan, parse_bounds};
 
 const PLAN_KEYS: [&str; 2] = ["method", "columns"];
 const COLUMN_KEYS: [&str; 3] = ["method", "bounds", "round"];
@@ -37,7 +37,8 @@ impl Plan {
         let line_ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
         let line_at = |offset: usize| format!("line {}", 1 + line_ends.partition_point(|&end| end < offset));
         let document = DeTable::parse(text).map_err(|error| {
-            Error::Unsuitable(format!("{}: {}", line_at(error.span().map_or(0, |span| span.start)), error.message()))
+            let place = line_at(error.span().map_or(0, |span| span.start));
+            Error::Plan { place, cause: Error::Settings(error.message().into()).into() }
         })?;
         let place_of = |keys: &[String]| line_at(offset_of(document.get_ref(), keys).unwrap_or(0));
         Self::read(&settings_of(document.get_ref()), chosen, place_of)
@@ -53,7 +54,7 @@ impl Plan {
         chosen: Option<Method>,
         place_of: impl Fn(&[String]) -> String,
     ) -> Result<Self> {
-        let located = |fault: Fault| Error::Unsuitable(format!("{}: {}", place_of(&fault.keys), fault.error));
+        let located = |fault: Fault| Error::Plan { place: place_of(&fault.keys), cause: fault.error.into() };
         let mut plan = read_plan(settings, chosen).map_err(located)?;
         for column in &mut plan.columns {
             column.place = place_of(&["columns".into(), column.name.clone()]);
@@ -71,7 +72,7 @@ fn read_plan(settings: &Map<String, Value>, chosen: Option<Method>) -> Result<Pl
         (Some(_), Some(key)) => {
             read_method(settings, &PLAN_KEYS)?;
             let text = "the method for the other columns is chosen both here and beside the plan; keep one";
-            return Err(Fault::at(key)(Error::Unsuitable(text.into())));
+            return Err(Fault::at(key)(Error::Settings(text.into())));
         }
     };
     let columns = match settings.get("columns") {
@@ -97,14 +98,15 @@ fn read_column(name: &str, settings: &Value) -> Result<ColumnPlan, Fault> {
             Some(nearest) => format!("did you mean {nearest:?}?"),
             None => "add the method that it is for".into(),
         };
-        return Err(Fault::at(key)(Error::Unsuitable(format!(
+        return Err(Fault::at(key)(Error::Settings(format!(
             "column {name:?} has the option {key:?} but no method; {hint}"
         ))));
     }
     let bounds =
         settings.get("bounds").map(|bounds| read_bounds(name, bounds)).transpose().map_err(Fault::at("bounds"))?;
-    let round = MethodOptions::default().with("round", settings.get("round").cloned()).flag("round");
-    let round = round.map_err(Fault::at("round"))?.unwrap_or(true);
+    let not_a_flag = |value| Fault::at("round")(Error::parameter("round", "true or false", value));
+    let round = settings.get("round").filter(|value| !value.is_null());
+    let round = round.map_or(Ok(true), |value| value.as_bool().ok_or_else(|| not_a_flag(value)))?;
     Ok(ColumnPlan { name: name.into(), place: String::new(), method, bounds, round })
 }
 

@@ -1,6 +1,6 @@
 //! A fitted plan with all that it needs to give the same fills later.
 
-use missing_core::{Error, Filled, Fitted, Note, NoteKind, Result, Run, Schema, Table, Token};
+use missing_core::{DataFrame, Error, Filled, Fitted, Note, NoteKind, Result, Run, Schema, Table, Token};
 use serde::{Deserialize, Serialize};
 
 use crate::{Imputer, Plan, PlanModel};
@@ -15,8 +15,21 @@ pub struct SavedImputer {
     fitted: Fitted<PlanModel>,
 }
 
+impl Plan {
+    /// Fits a model for later rows, on a table that was read with [`table_options`](Self::table_options).
+    pub fn learn(&self, table: &Table, run: &Run) -> Result<SavedImputer> {
+        Ok(SavedImputer::new(self, table, self.fit(table, run)?, run))
+    }
+
+    /// The results of [`learn`](Self::learn) and [`impute`](Imputer::impute), for less work than both.
+    pub fn learn_and_impute(&self, table: &Table, run: &Run) -> Result<(SavedImputer, Filled)> {
+        let (model, fills) = self.fit_and_fill(table, run)?;
+        Ok((SavedImputer::new(self, table, model, run), Filled::settle(table, fills)))
+    }
+}
+
 impl SavedImputer {
-    pub(crate) fn new(plan: &Plan, table: &Table, model: PlanModel, run: &Run) -> Self {
+    fn new(plan: &Plan, table: &Table, model: PlanModel, run: &Run) -> Self {
         let traits = plan.traits();
         Self {
             seed: run.seed(),
@@ -54,8 +67,12 @@ impl SavedImputer {
         Ok(self)
     }
 
-    /// Fills new rows. Columns are matched by name and labels by text. Of `run`, only the
-    /// progress listener is used.
+    /// Fills new rows, as `missing apply` does. Columns are matched by name and labels by text.
+    pub fn apply(&self, frame: &DataFrame) -> Result<Filled> {
+        self.fill_conformed(&Table::for_schema(frame, self.schema())?, &Run::default())
+    }
+
+    /// Like [`apply`](Self::apply), for a table. Of `run`, only the progress listener is used.
     pub fn fill(&self, table: &Table, run: &Run) -> Result<Filled> {
         self.fitted.fill(table, &self.own(run)?)
     }

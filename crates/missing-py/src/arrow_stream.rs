@@ -24,7 +24,7 @@ pub fn import(capsule: &Bound<'_, PyCapsule>) -> PyResult<Vec<Series>> {
 }
 
 fn read(stream: Box<ArrowArrayStream>) -> Result<Vec<Series>> {
-    let not_a_table = || Error::Unsuitable("the Arrow stream holds no table".into());
+    let not_a_table = || Error::Mismatch("the Arrow stream holds no table".into());
     // SAFETY: the producer keeps to the C stream interface; a released stream is refused here.
     let mut reader = unsafe { ArrowArrayStreamReader::try_new(stream) }?;
     let ArrowDataType::Struct(fields) = reader.field().dtype().clone() else { return Err(not_a_table()) };

@@ -46,6 +46,7 @@ impl Classifier {
                 min_leaf: settings.get("min_leaf")?,
                 max_depth: settings.get("max_depth")?,
                 complexity: settings.get("complexity")?,
+                ..Default::default()
             };
             let learner = Learner::named(&settings.or_default::<String>("method")?, &own)?;
             let mut options = TableOptions { target: Some(target.clone()), ..settings.table_options()? };

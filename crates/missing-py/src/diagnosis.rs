@@ -11,9 +11,10 @@ use serde_json::Value;
 
 use crate::changes::Changes;
 use crate::error::raising;
+use crate::filling::planned;
 use crate::frame::Frame;
 use crate::report::{Report, SOURCE, json_of};
-use crate::settings::Settings;
+use crate::settings::{Keyword, Settings, keywords};
 use crate::work::interruptible;
 
 fn on_table<T: Send + 'static>(
@@ -30,7 +31,7 @@ fn on_table<T: Send + 'static>(
 pub fn profile(py: Python<'_>, frame: Frame, settings: Settings) -> PyResult<Report> {
     on_table(py, frame, settings, |table, _, run| {
         let mut profile = eval::profile(table, &ProfileOptions::default(), run)?;
-        // These are shell commands on a file.
+        // Only the command line has words for these.
         profile.next.clear();
         Report::new(&profile, &profile_page(&profile, SOURCE))
     })
@@ -41,7 +42,7 @@ pub fn profile(py: Python<'_>, frame: Frame, settings: Settings) -> PyResult<Rep
 pub fn hide(py: Python<'_>, frame: Frame, settings: Settings) -> PyResult<Changes> {
     on_table(py, frame, settings, |table, settings, run| {
         let amount = match (settings.get("count")?, settings.get("rate")?) {
-            (Some(_), Some(_)) => return Err(Error::Unsuitable("give a rate or a count, not both".into())),
+            (Some(_), Some(_)) => return Err(Error::Settings("give a rate or a count, not both".into())),
             (count, rate) => count.map(Amount::Count).or(rate.map(Amount::Rate)).unwrap_or_default(),
         };
         let mechanism = settings.word("mechanism")?.unwrap_or(Mechanism::Mcar);
@@ -56,7 +57,12 @@ pub fn compare(py: Python<'_>, frame: Frame, settings: Settings) -> PyResult<Rep
     on_table(py, frame, settings, |table, settings, run| {
         let (repeats, folds, rows) = (settings.get("repeats")?, settings.get("folds")?, settings.get("rows")?);
         let methods: Vec<String> = settings.or_default("methods")?;
-        let comparison = pipeline::compare(table, &methods, &CompareOptions { repeats, folds, rows }, run)?;
+        let comparison = pipeline::compare(
+            table,
+            &methods,
+            &CompareOptions { repeats, folds, rows, ..CompareOptions::default() },
+            run,
+        )?;
         Report::new(&comparison, &compare_page(&comparison, SOURCE))
     })
 }
@@ -64,16 +70,16 @@ pub fn compare(py: Python<'_>, frame: Frame, settings: Settings) -> PyResult<Rep
 /// A regression by multiple imputation.
 #[pyfunction]
 pub fn pool(py: Python<'_>, frame: Frame, settings: Settings) -> PyResult<Report> {
-    on_table(py, frame, settings, |table, settings, run| {
+    interruptible(py, move |run| {
         let options = PoolOptions {
-            formula: settings.or_default("formula")?,
             family: settings.word("family")?,
-            method: settings.method()?,
             copies: settings.get("copies")?,
             shifts: settings.or_default("shift")?,
             confidence: settings.or_default("confidence")?,
+            ..settings.or_default::<String>("formula")?.as_str().into()
         };
-        let report = pipeline::pool(table, &options, run)?;
+        let (plan, table) = planned(frame, &settings)?;
+        let report = plan.pool(&table, &options, &settings.seeded(run)?)?;
         Report::new(&report, &pool_page(&report, SOURCE))
     })
 }
@@ -111,6 +117,8 @@ struct Accepted {
     value: Value,
     suggested: Value,
 }
+
+keywords!("a list of suspects, each with row, column, value and suggested": Vec<Accepted>;);
 
 /// Writes the suggested values of some suspects.
 #[pyfunction]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use missing_core::{Filled, Note, NoteKind, Result, Revision, Role, Schema, Summary, Table};
-use missing_pipeline::{FillReport, FilledCell, Imputer as _, Plan, SavedImputer, SavedModel, filled_cells};
+use missing_pipeline::{CELL_COLUMNS, FillReport, FilledCell, Imputer as _, Plan, SavedImputer, filled_cells};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
@@ -59,20 +59,14 @@ impl Filling {
 
     /// Each fill with its corridor, as JSON. Rows count from 0.
     fn cells(&self, py: Python<'_>) -> PyResult<String> {
-        py.detach(|| raising(|| json_of(&filled_cells(&self.filled).map(cell_record).collect::<Vec<_>>())))
+        let record =
+            |cell: FilledCell<'_>| Value::from_iter(CELL_COLUMNS.into_iter().zip(cell.entries(0).map(|it| json!(it))));
+        py.detach(|| raising(|| json_of(&filled_cells(&self.filled).map(record).collect::<Vec<_>>())))
     }
 }
 
-fn cell_record(cell: FilledCell<'_>) -> Value {
-    let typed = |value: f64| if cell.kind().is_number() { json!(value) } else { json!(cell.text_of(value)) };
-    let [value, low, high] = cell.values().map(|value| value.map(typed));
-    json!({
-        "row": cell.row() - 1, "column": cell.column(), "value": value, "low": low, "high": high,
-        "confidence": cell.confidence(), "method": cell.method(), "note": cell.note(),
-    })
-}
-
-fn planned(frame: Frame, settings: &Settings) -> Result<(Plan, Table)> {
+/// The plan, and the table as it needs it.
+pub fn planned(frame: Frame, settings: &Settings) -> Result<(Plan, Table)> {
     let plan = settings.plan()?;
     let table = frame.table(&plan.table_options(settings.table_options()?)?)?;
     Ok((plan, table))
@@ -111,7 +105,7 @@ impl Imputer {
     /// Reads a model file. `identifiers` are not in it.
     #[new]
     fn from_bytes(py: Python<'_>, bytes: &[u8], identifiers: Vec<String>) -> PyResult<Self> {
-        let model = py.detach(|| raising(|| SavedModel::from_bytes(bytes)?.into_imputer()))?;
+        let model = py.detach(|| raising(|| SavedImputer::from_bytes(bytes)))?;
         Ok(Self { model: Arc::new(model), identifiers })
     }
 
@@ -121,10 +115,11 @@ impl Imputer {
         interruptible(py, move |run| {
             let (plan, table) = planned(frame, &settings)?;
             let run = settings.filling_run(run)?;
-            let imputed = fill.then(|| plan.run(&table, &run, true)).transpose()?;
-            let (model, filled) = imputed.map_or((None, None), |imputed| (imputed.model, Some(imputed.filled)));
-            let model = Arc::new(model.map_or_else(|| plan.learn(&table, &run), Ok)?);
-            let imputer = Self { model, identifiers: placeholders::identifiers(&table) };
+            let (model, filled) = match fill {
+                true => plan.learn_and_impute(&table, &run).map(|(model, filled)| (model, Some(filled)))?,
+                false => (plan.learn(&table, &run)?, None),
+            };
+            let imputer = Self { model: Arc::new(model), identifiers: placeholders::identifiers(&table) };
             let placeholders = settings.or_default("placeholders")?;
             let filling = filled.map(|filled| imputer.finish(filled, Filled::revision, placeholders)).transpose()?;
             Ok((imputer, filling))
@@ -142,7 +137,7 @@ impl Imputer {
 
     /// The content of its model file.
     fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        py.detach(|| raising(|| SavedModel::Imputer(self.model.as_ref().clone()).to_bytes()))
+        py.detach(|| raising(|| self.model.to_bytes()))
     }
 
     fn __getnewargs__(&self, py: Python<'_>) -> PyResult<(Vec<u8>, Vec<String>)> {

@@ -20,6 +20,10 @@ mod work;
 
 use pyo3::prelude::*;
 
+/// It serves this extension alone, and acts only once [`run_command`] has been called.
+#[global_allocator]
+static ALLOCATOR: missing_cli::WatchedAllocator = missing_cli::WatchedAllocator;
+
 /// Runs a command line, the program's name first, and returns its exit code.
 #[pyfunction]
 fn run_command(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {

@@ -16,16 +16,18 @@ pub struct Report {
     document: String,
     /// The page as a part of a notebook.
     fragment: String,
+    /// The page for a terminal.
+    text: String,
 }
 
 impl Report {
     /// Pairs a report with its page.
     pub fn new(report: &impl Serialize, page: &Page) -> Result<Self> {
-        Ok(Self { json: json_of(report)?, document: page.document(), fragment: page.fragment() })
+        Ok(Self { json: json_of(report)?, document: page.document(), fragment: page.fragment(), text: page.text() })
     }
 }
 
 /// Anything as JSON.
 pub fn json_of(value: &impl Serialize) -> Result<String> {
-    serde_json::to_string(value).map_err(|error| Error::Unsuitable(format!("the report cannot be written: {error}")))
+    serde_json::to_string(value).map_err(|error| Error::Unwritable(format!("the report cannot be written: {error}")))
 }

@@ -2,10 +2,10 @@
 
 use std::str::FromStr;
 
-use missing_core::{Error, Result, Run, TableOptions};
+use missing_core::settings::scalar_text;
+use missing_core::{Error, Reading, Result, Run, TableOptions};
 use missing_pipeline::{Method, MethodOptions, Plan};
 use pyo3::prelude::*;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -25,26 +25,27 @@ impl<'py> FromPyObject<'_, 'py> for Settings {
 
 impl Settings {
     /// One setting, if it is given.
-    pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        Option::<T>::deserialize(self.0.get(name).unwrap_or(&Value::Null)).map_err(|error| refusal(name, &error))
+    pub fn get<T: Keyword>(&self, name: &str) -> Result<Option<T>> {
+        let read = |value: &Value| T::deserialize(value).map_err(|_| Error::parameter(name, T::ALLOWED, value));
+        self.0.get(name).filter(|value| !value.is_null()).map(read).transpose()
     }
 
     /// One setting, or its type's default.
-    pub fn or_default<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
+    pub fn or_default<T: Keyword + Default>(&self, name: &str) -> Result<T> {
         Ok(self.get(name)?.unwrap_or_default())
     }
 
     /// A setting that the command line takes as a word.
     pub fn word<T: FromStr<Err = Error>>(&self, name: &str) -> Result<Option<T>> {
-        let word = MethodOptions::default().with(name, self.0.get(name).cloned()).text(name)?;
-        word.map(|word| word.parse()).transpose()
+        let value = self.0.get(name).filter(|value| !value.is_null());
+        value
+            .map(|value| scalar_text(value).ok_or_else(|| Error::parameter(name, "a single value", value))?.parse())
+            .transpose()
     }
 
     /// What is declared of the columns: `table` and `reading` hold fields of [`TableOptions`].
     pub fn table_options(&self) -> Result<TableOptions> {
-        let mut options: TableOptions = self.over_default("table")?;
-        options.reading = self.over_default("reading")?;
-        Ok(options)
+        Ok(TableOptions { reading: self.or_default("reading")?, ..self.or_default("table")? })
     }
 
     /// The run with the declared seed.
@@ -58,32 +59,35 @@ impl Settings {
         self.seeded(run)?.with_confidence(confidence)
     }
 
-    /// The method with its options.
-    pub fn method(&self) -> Result<Method> {
-        Method::named(&self.or_default::<String>("method")?, &self.or_default("options")?)
-    }
-
     /// The method, with the exceptions that `plan` makes for single columns.
     pub fn plan(&self) -> Result<Plan> {
+        let method = Method::named(&self.or_default::<String>("method")?, &self.or_default("options")?)?;
         let columns = Value::Object(self.or_default("plan")?);
-        Plan::from_settings(&Map::from_iter([("columns".into(), columns)]), Some(self.method()?))
-    }
-
-    fn over_default<T: Default + serde::Serialize + DeserializeOwned>(&self, name: &str) -> Result<T> {
-        let mut fields = serde_json::to_value(T::default()).map_err(|error| refusal(name, &error))?;
-        for (field, value) in self.or_default::<Map<String, Value>>(name)? {
-            fields[field] = value;
-        }
-        T::deserialize(fields).map_err(|error| refusal(name, &error))
+        Plan::from_settings(&Map::from_iter([("columns".into(), columns)]), Some(method))
     }
 }
 
-fn refusal(name: &str, error: &serde_json::Error) -> Error {
-    let text = error.to_string();
-    let plain = [("usize", "a whole number, 0 or more"), ("u64", "a whole number, 0 or more"), ("f64", "a number")];
-    let text = plain
-        .into_iter()
-        .find_map(|(rust, words)| Some(format!("{}{words}", text.strip_suffix(rust)?)))
-        .unwrap_or(text);
-    Error::Unsuitable(format!("{name}: {text}"))
+/// The type of a setting.
+pub trait Keyword: DeserializeOwned {
+    /// What it takes, in words that follow "must be".
+    const ALLOWED: &str;
+}
+
+macro_rules! keywords {
+    ($($allowed:literal: $($type:ty),*;)*) => {$($(
+        impl Keyword for $type {
+            const ALLOWED: &str = $allowed;
+        }
+    )*)*};
+}
+pub(crate) use keywords;
+
+keywords! {
+    "a whole number, 0 or more": usize, u64;
+    "a number": f64;
+    "True or False": bool;
+    "a name": String;
+    "a list of names": Vec<String>;
+    "a dict of columns and numbers": Vec<(String, f64)>;
+    "a dict": Map<String, Value>, MethodOptions, TableOptions, Reading;
 }

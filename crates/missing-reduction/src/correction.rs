@@ -89,7 +89,7 @@ impl Correction {
     }
 
     fn refusal(&self, reason: &str) -> Error {
-        Error::Unsuitable(format!("row {}, column {:?} {reason}", self.row, self.column))
+        Error::column(&self.column, format!("row {}, column {:?} {reason}", self.row, self.column))
     }
 }
 

@@ -4,7 +4,7 @@ use missing_core::{Schema, Table, text::number_text};
 use serde::{Deserialize, Serialize};
 
 use crate::notation::sum_text;
-use crate::term::{Shape, Term};
+use crate::term::{Term, Transform};
 
 /// The right-hand side of a regularity.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,7 +75,7 @@ impl Formula {
     pub(crate) fn fits(&self, schema: &Schema) -> bool {
         self.terms.iter().flat_map(|(term, _)| term.factors()).all(|factor| {
             schema.columns.get(factor.column).is_some_and(|spec| match factor.shape {
-                Shape::Is(code) => spec.role.predicts() && (code as usize) < spec.levels.len(),
+                Transform::Is(code) => spec.role.predicts() && (code as usize) < spec.levels.len(),
                 _ => spec.role.predicts() && spec.kind.is_quantity(),
             })
         })

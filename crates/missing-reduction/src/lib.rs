@@ -49,6 +49,6 @@ pub use laws::{CurvePoint, Laws, Regularity, TermReport, laws};
 pub use search::admissible_dimension;
 pub use settings::Settings;
 pub use study::Verdict;
-pub use term::{Factor, Shape, Term};
+pub use term::{Factor, Term, Transform};
 pub use tidy::width_text;
 pub use training::TrainingTable;

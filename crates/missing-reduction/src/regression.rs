@@ -54,12 +54,12 @@ impl Line {
 }
 
 /// The means and the centred Gram matrix of some terms and, last, their target.
-pub(crate) struct Regression {
+pub(crate) struct NormalEquations {
     means: Vec<f64>,
     moments: Mat<f64>,
 }
 
-impl Regression {
+impl NormalEquations {
     /// `None` without rows, or if the sums overflow.
     pub fn new(terms: &[&[f64]], target: &[f64], rows: &[usize]) -> Option<Self> {
         let first = *rows.first()?;

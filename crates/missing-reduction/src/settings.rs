@@ -1,5 +1,6 @@
 //! What the user asks of a formula.
 
+use missing_core::settings::{NonExhaustive, Setting, Settings as _};
 use missing_core::{Error, Result, Run, Table};
 use missing_numeric::corridor::Promise;
 
@@ -21,17 +22,51 @@ pub struct Settings {
     /// Keeps a third of the rows out of the formula, so that its corridor is guaranteed and not
     /// only estimated.
     pub split: bool,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { corridors: Vec::new(), quality: None, reliability: 0.95, classic: false, split: false }
+        Self {
+            corridors: Vec::new(),
+            quality: None,
+            reliability: 0.95,
+            classic: false,
+            split: false,
+            non_exhaustive: NonExhaustive::default(),
+        }
     }
 }
 
-impl Settings {
-    /// Checks the settings that do not depend on a table.
-    pub fn validate(&self) -> Result<()> {
+impl missing_core::settings::Settings for Settings {
+    fn options(&mut self) -> Vec<Setting<'_>> {
+        vec![
+            Setting::new(
+                "corridor",
+                &mut self.corridors,
+                "the widest error to accept in a column; may be repeated [default: 0.8 of a blind guess's]",
+            ),
+            Setting::new(
+                "quality",
+                &mut self.quality,
+                "the share of values that a corridor must hold at least [default: 0.9]",
+            ),
+            Setting::new("reliability", &mut self.reliability, "the certainty of that share"),
+            Setting::new(
+                "classic",
+                &mut self.classic,
+                "the original alpha-procedure: gap-free predictors, no refitting, bounded terms",
+            ),
+            Setting::new(
+                "split",
+                &mut self.split,
+                "keep a third of the rows out of each formula, to guarantee its corridor",
+            ),
+        ]
+    }
+
+    fn check(&self) -> Result<()> {
         for (name, share) in [("quality", self.quality), ("reliability", Some(self.reliability))] {
             if let Some(share) = share.filter(|share| !(*share > 0.0 && *share < 1.0)) {
                 return Err(Error::parameter(name, "between 0 and 1", share));
@@ -44,17 +79,20 @@ impl Settings {
             None => Ok(()),
         }
     }
+}
 
+impl Settings {
     /// The goal for each column of a table.
     pub(crate) fn goals(&self, table: &Table, run: &Run) -> Result<Vec<Goal>> {
-        self.validate()?;
+        self.check()?;
         let mut goals = vec![self.goal(run); table.columns().len()];
         for (name, half_width) in &self.corridors {
             let at = table.index_of(name)?;
             if !table.column(at).kind().is_quantity() {
-                return Err(Error::Unsuitable(format!(
-                    "column {name:?} holds no numbers, so it cannot have a corridor"
-                )));
+                return Err(Error::column(
+                    name,
+                    format!("column {name:?} holds no numbers, so it cannot have a corridor"),
+                ));
             }
             goals[at].corridor = Some(*half_width);
         }

@@ -11,7 +11,7 @@ pub(crate) const EXP_LIMIT: f64 = 20.0;
 
 /// What a factor does with its column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Shape {
+pub enum Transform {
     /// The value to a power. A divisor must be positive.
     Power(i8),
     /// The natural logarithm.
@@ -24,7 +24,7 @@ pub enum Shape {
     Is(u32),
 }
 
-impl Shape {
+impl Transform {
     /// NaN where the shape is undefined.
     pub(crate) fn of(self, value: f64) -> f64 {
         match self {
@@ -57,20 +57,20 @@ pub struct Factor {
     /// The column's index in the table.
     pub column: usize,
     /// What is done with it.
-    pub shape: Shape,
+    pub shape: Transform,
 }
 
 impl Factor {
     fn degree(self) -> usize {
-        if let Shape::Power(power) = self.shape { power.unsigned_abs().into() } else { 1 }
+        if let Transform::Power(power) = self.shape { power.unsigned_abs().into() } else { 1 }
     }
 
     /// The power that the column is taken to; `None` for a function or a label.
     fn power(self) -> Option<f64> {
         match self.shape {
-            Shape::Power(power) => Some(power.into()),
-            Shape::Sqrt => Some(0.5),
-            Shape::Ln | Shape::Exp | Shape::Is(_) => None,
+            Transform::Power(power) => Some(power.into()),
+            Transform::Sqrt => Some(0.5),
+            Transform::Ln | Transform::Exp | Transform::Is(_) => None,
         }
     }
 
@@ -78,10 +78,10 @@ impl Factor {
     fn base_text(self, spec: &ColumnSpec) -> String {
         let name = name_text(&spec.name);
         match self.shape {
-            Shape::Power(_) | Shape::Sqrt => name,
-            Shape::Ln => format!("ln({name})"),
-            Shape::Exp => format!("exp({name})"),
-            Shape::Is(code) => format!("[{name} = {}]", spec.levels[code as usize]),
+            Transform::Power(_) | Transform::Sqrt => name,
+            Transform::Ln => format!("ln({name})"),
+            Transform::Exp => format!("exp({name})"),
+            Transform::Is(code) => format!("[{name} = {}]", spec.levels[code as usize]),
         }
     }
 }
@@ -101,7 +101,8 @@ impl Term {
     pub(crate) fn of_powers(powers: impl Iterator<Item = (usize, f64)>) -> Self {
         let factors = |(column, power): (usize, f64)| {
             let whole = power.floor();
-            let shapes = [(whole != 0.0).then_some(Shape::Power(whole as i8)), (power != whole).then_some(Shape::Sqrt)];
+            let shapes =
+                [(whole != 0.0).then_some(Transform::Power(whole as i8)), (power != whole).then_some(Transform::Sqrt)];
             shapes.into_iter().flatten().map(move |shape| Factor { column, shape })
         };
         let mut factors: Vec<Factor> = powers.flat_map(factors).collect();
@@ -139,7 +140,7 @@ impl Term {
     }
 
     pub(crate) fn is_linear(&self) -> bool {
-        matches!(self.0[..], [Factor { shape: Shape::Power(1) | Shape::Is(_), .. }])
+        matches!(self.0[..], [Factor { shape: Transform::Power(1) | Transform::Is(_), .. }])
     }
 
     /// The product with a further factor, unless something cancels or a label column repeats.
@@ -148,8 +149,8 @@ impl Term {
         match factors.binary_search_by_key(&factor.column, |own| own.column) {
             Err(at) => factors.insert(at, factor),
             Ok(at) => match (factors[at].shape, factor.shape) {
-                (Shape::Power(own), Shape::Power(more)) if (own > 0) == (more > 0) => {
-                    factors[at].shape = Shape::Power(own + more);
+                (Transform::Power(own), Transform::Power(more)) if (own > 0) == (more > 0) => {
+                    factors[at].shape = Transform::Power(own + more);
                 }
                 _ => return None,
             },

@@ -3,7 +3,7 @@
 use missing_core::Table;
 
 use crate::formula::Formula;
-use crate::regression::{Line, Regression};
+use crate::regression::{Line, NormalEquations};
 use crate::rows::{gather, thinned, within};
 use crate::spread::{noise_floor, spread};
 
@@ -39,7 +39,7 @@ pub(crate) fn tidy_line(line: &Line, terms: &[&[f64]], target: &[f64], slack: f6
         let without = |slope: f64| Line { intercept: 0.0, slopes: vec![slope] }.residuals(&[term], &rest);
         let attempt = |slope: f64| {
             let left = without(slope);
-            let refitted = Regression::new(later, &left, &rows)?.line();
+            let refitted = NormalEquations::new(later, &left, &rows)?.line();
             is_close(&refitted.residuals(later, &left)).then_some((slope, refitted))
         };
         if let Some((slope, refitted)) = roundings(line.slopes[at]).find_map(attempt) {

@@ -1,8 +1,10 @@
 //! Tables of text.
 
 use askama::Template;
+use unicode_width::UnicodeWidthStr;
 
 use crate::chart::shortened;
+use crate::terminal::printable;
 
 const FIGURES: &str = "mr-r";
 const LONGEST_CELL: usize = 300;
@@ -39,7 +41,15 @@ impl Grid {
 
     /// Adds a row that stands out if `strong`.
     pub fn marked_row(&mut self, strong: bool, cells: impl IntoIterator<Item = String>) {
-        let mut cells: Vec<String> = cells.into_iter().map(|cell| shortened(&cell, LONGEST_CELL)).collect();
+        self.push(strong, cells.into_iter().map(|cell| shortened(&cell, LONGEST_CELL)).collect());
+    }
+
+    /// Adds a row whose cells are never shortened.
+    pub fn whole_row(&mut self, cells: Vec<String>) {
+        self.push(false, cells);
+    }
+
+    fn push(&mut self, strong: bool, mut cells: Vec<String>) {
         cells.resize(self.headings.len(), String::new());
         self.rows.push(Row { cells, strong });
     }
@@ -55,13 +65,25 @@ impl Grid {
         self
     }
 
-    /// Each heading, and whether it heads figures.
-    pub fn headings(&self) -> impl Iterator<Item = (&str, bool)> {
-        self.headings.iter().map(|(name, align)| (name.as_str(), *align == FIGURES))
+    /// The table as aligned text, with its first `most` rows.
+    pub(crate) fn first_lines(&self, most: usize) -> String {
+        let header = self.headings.iter().map(|heading| printable(&heading.0)).collect();
+        let rows = self.rows.iter().take(most).map(|row| row.cells.iter().map(|cell| printable(cell)).collect());
+        let lines: Vec<Vec<String>> = std::iter::once(header).chain(rows).collect();
+        let width_of = |at: usize| lines.iter().map(|cells| cells[at].width()).max().unwrap_or(0);
+        let widths: Vec<usize> = (0..self.headings.len()).map(width_of).collect();
+        let pad = |(at, cell): (usize, &String)| {
+            let space = " ".repeat(widths[at] - cell.width());
+            if self.headings[at].1 == FIGURES { space + cell } else { format!("{cell}{space}") }
+        };
+        let line =
+            |cells: &Vec<String>| Vec::from_iter(cells.iter().enumerate().map(pad)).join("  ").trim_end().to_owned();
+        let more = (self.rows.len() > most).then(|| format!("and {} more", self.rows.len() - most));
+        lines.iter().map(line).chain(more).map(|line| line + "\n").collect()
     }
 
-    /// The cells of each row.
-    pub fn rows(&self) -> impl Iterator<Item = &[String]> {
-        self.rows.iter().map(|row| row.cells.as_slice())
+    /// The table as aligned text.
+    pub fn text(&self) -> String {
+        self.first_lines(usize::MAX)
     }
 }

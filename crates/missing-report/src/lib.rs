@@ -1,4 +1,4 @@
-//! Reports as self-contained HTML pages with SVG charts.
+//! Reports as self-contained HTML pages with SVG charts, and as plain text.
 //!
 //! A [`Page`] is made of [`Section`]s, which hold text, [`Grid`]s and [`Chart`]s. It has no
 //! script and loads nothing. Every string is escaped as it is written, so names and cells stay text.
@@ -20,6 +20,7 @@ mod page;
 mod pool_page;
 mod profile_page;
 pub mod tables;
+pub mod terminal;
 
 pub use chart::{Bar, Bars, Chart, Color, HeatMap, Plot, Width};
 pub use check_page::{check_page, suspects_grid};

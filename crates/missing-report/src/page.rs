@@ -3,10 +3,12 @@
 use askama::Template;
 use missing_core::Note;
 
+use crate::terminal::{printable_lines, wrapped};
 use crate::{Chart, Grid};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const MOST_NOTES: usize = 100;
+const MOST_ROWS_AS_TEXT: usize = 40;
 
 /// A title, a row of headline figures, and sections.
 #[derive(Clone, Debug, Template)]
@@ -61,6 +63,16 @@ impl Page {
     /// The page as one element for a notebook. Its styles apply to nothing outside it.
     pub fn fragment(&self) -> String {
         self.to_string()
+    }
+
+    /// The page's headings, sentences and tables, for a terminal.
+    pub fn text(&self) -> String {
+        let facts = self.facts.iter().map(|(value, meaning)| format!("{value} {meaning}"));
+        let lines = [self.title.clone(), self.subtitle.clone()].into_iter().chain(facts);
+        let top: String = lines.filter(|line| !line.is_empty()).map(|line| wrapped("", &line)).collect();
+        let parts: Vec<String> =
+            std::iter::once(top).chain(self.sections.iter().filter_map(Section::as_text)).collect();
+        parts.join("\n").trim_end().into()
     }
 }
 
@@ -129,6 +141,25 @@ impl Section {
     /// Adds a table that opens on a click at `summary`.
     pub fn folded(self, summary: impl Into<String>, grid: Grid) -> Self {
         self.with(Block::Folded(summary.into(), grid))
+    }
+
+    /// Where there are only charts, a folded table stands in for them and their hints are left out.
+    fn as_text(&self) -> Option<String> {
+        let has = |is_it: fn(&Block) -> bool| self.blocks.iter().any(is_it);
+        let is_drawn = has(|block| matches!(block, Block::Charts(_))) && !has(|block| matches!(block, Block::Grid(_)));
+        let indented =
+            |grid: &Grid| grid.first_lines(MOST_ROWS_AS_TEXT).lines().map(|line| format!("  {line}\n")).collect();
+        let block_text = |block: &Block| match block {
+            Block::Hint(_) if is_drawn => String::new(),
+            Block::Folded(_, grid) if is_drawn => indented(grid),
+            Block::Charts(_) | Block::Folded(..) => String::new(),
+            Block::Text(text) | Block::Hint(text) | Block::Subheading(text) => wrapped("", text),
+            Block::Command(text) => printable_lines(text.trim_end()) + "\n",
+            Block::List(items) => items.iter().map(|item| wrapped("- ", item)).collect(),
+            Block::Grid(grid) => indented(grid),
+        };
+        let body: String = self.blocks.iter().map(block_text).collect();
+        (!body.is_empty()).then(|| wrapped("", &self.heading) + &body)
     }
 
     fn with(mut self, block: Block) -> Self {

@@ -32,7 +32,7 @@ pub fn profile_page(profile: &Profile, source: &str) -> Page {
             thousands(profile.contrasts.iter().filter(|it| it.informative).map(|it| it.columns.len()).sum()),
             "with gaps that are not random",
         )
-        .section(profile.next.iter().fold(advice, |section, step| section.hint(&step.purpose).command(&step.command)))
+        .section(profile.next.iter().fold(advice, |section, step| section.hint(step.purpose).command(&step.command)))
         .section(disguised(profile))
         .section(amounts(profile, &gapped))
         .section(places(profile))

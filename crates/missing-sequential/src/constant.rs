@@ -1,5 +1,6 @@
 //! One value that the user gives, for every gap.
 
+use missing_core::settings::{NonExhaustive, Setting, Settings};
 use missing_core::{
     Column, ColumnFills, Error, Fill, Fills, Grain, Imputer, Kind, Model, Note, Result, Run, Schema, Source, Table,
     Traits,
@@ -10,10 +11,24 @@ use serde::{Deserialize, Serialize};
 ///
 /// Fitting refuses a value that a column with gaps cannot hold as it is, such as 2.5 among whole
 /// numbers. Other such columns keep the gaps that later rows bring, with the reason.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Constant {
     /// The value as text: a label, a number, or an ISO date or time.
     pub value: String,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
+}
+
+impl Settings for Constant {
+    fn options(&mut self) -> Vec<Setting<'_>> {
+        vec![Setting::new("value", &mut self.value, "the value for every gap")]
+    }
+
+    fn check(&self) -> Result<()> {
+        let needed = "the method constant needs the option \"value\", such as 0 or unknown";
+        if self.value.is_empty() { Err(Error::Settings(needed.into())) } else { Ok(()) }
+    }
 }
 
 impl Constant {
@@ -56,9 +71,12 @@ impl Imputer for Constant {
             return Err(Error::parameter("the constant", "a label, number or date", "blank"));
         }
         match self.values(table).find_map(|(index, value)| Some((table.column(index).name(), value.err()?))) {
-            Some((name, reason)) => Err(Error::Unsuitable(format!(
-                "the constant does not suit column {name:?}: {reason}; give another value, or name the columns to fill"
-            ))),
+            Some((name, reason)) => Err(Error::column(
+                name,
+                format!(
+                    "the constant does not suit column {name:?}: {reason}; give another value, or name the columns to fill"
+                ),
+            )),
             None => Ok(self.clone()),
         }
     }

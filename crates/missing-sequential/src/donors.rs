@@ -4,6 +4,7 @@
 //! equally near rows gives the value, so the order of the rows can matter. `knn` is scikit-learn's
 //! `KNNImputer` on standardised numbers, with unequal labels as far apart as one-hot codes are.
 
+use missing_core::settings::{NonExhaustive, Setting, Settings};
 use missing_core::{
     Column, ColumnFills, ColumnSpec, Error, Fallback, Fill, Fills, Imputer, Model, Result, Run, Schema, Source, Table,
     Traits,
@@ -18,19 +19,29 @@ const ROWS_A_REPORT: usize = 2048;
 const MOST_NEIGHBOURS: usize = 10_000;
 
 /// Copies each gap's value from the nearest row that knows it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ClosestFit;
 
+impl Settings for ClosestFit {}
+
 /// Fills each gap with the mean, or the commonest label, of the nearest rows that know it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Knn {
     /// The number of rows, from 1 to 10,000; 5 by default.
     pub neighbors: usize,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl Default for Knn {
     fn default() -> Self {
-        Self { neighbors: 5 }
+        Self { neighbors: 5, non_exhaustive: NonExhaustive::default() }
+    }
+}
+
+impl Settings for Knn {
+    fn options(&mut self) -> Vec<Setting<'_>> {
+        vec![Setting::new("neighbors", &mut self.neighbors, "how many neighbours to use")]
     }
 }
 
@@ -144,7 +155,7 @@ impl Model for DonorModel {
             |attribute: &Attribute| schema.columns.get(attribute.column).is_some_and(|spec| spec.role.predicts());
         let counted = self.neighbors.is_none_or(|neighbors| (1..=MOST_NEIGHBOURS).contains(&neighbors));
         Error::check_model(
-            counted && self.attributes.iter().all(fits) && self.donors.has_width(self.attributes.len()),
+            counted && self.attributes.iter().all(fits) && self.donors.width() == self.attributes.len(),
             "list of donors",
         )
     }

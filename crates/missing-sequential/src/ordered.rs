@@ -3,6 +3,7 @@
 //! Rows are sorted by the [`Role::Order`] column; without one, and among equal values, they keep
 //! the table's order. Nothing crosses the boundary of a group, nor of a class in training rows.
 
+use missing_core::settings::{NonExhaustive, Setting, Settings};
 use missing_core::{
     Column, ColumnFills, Error, Fill, Fills, Imputer, Model, Note, Result, Role, Run, Schema, Source, Table, Traits,
 };
@@ -29,6 +30,21 @@ pub struct Ordered {
     pub way: Way,
     /// A stretch of more rows than this without a known value stays wholly as it is.
     pub max_gap: Option<usize>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
+}
+
+impl From<Way> for Ordered {
+    fn from(way: Way) -> Self {
+        Self { way, max_gap: None, non_exhaustive: NonExhaustive::default() }
+    }
+}
+
+impl Settings for Ordered {
+    fn options(&mut self) -> Vec<Setting<'_>> {
+        vec![Setting::new("max-gap", &mut self.max_gap, "leave longer runs of gaps as they are")]
+    }
 }
 
 /// The rows of a table as runs that no fill may leave.
@@ -69,11 +85,14 @@ impl<'a> Sequences<'a> {
 
 fn order_of(table: &Table) -> Result<Option<&Column>> {
     match table.with_role(Role::Order).map(|index| table.column(index)) {
-        Some(column) if !column.kind().is_quantity() && table.height() > 0 => Err(Error::Unsuitable(format!(
-            "column {:?} cannot order the rows, since it holds no numbers, dates or times; convert it, or sort the rows \
+        Some(column) if !column.kind().is_quantity() && table.height() > 0 => Err(Error::column(
+            column.name(),
+            format!(
+                "column {:?} cannot order the rows, since it holds no numbers, dates or times; convert it, or sort the rows \
              and name no order",
-            column.name()
-        ))),
+                column.name()
+            ),
+        )),
         column => Ok(column),
     }
 }

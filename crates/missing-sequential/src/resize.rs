@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use missing_core::settings::NonExhaustive;
 use missing_core::text::thousands;
 use missing_core::{Error, Fallback, NamedFrom, Note, NoteKind, Patch, Result, Revision, Series, Table};
 use missing_numeric::statistics::tally;
@@ -99,11 +100,13 @@ pub struct Expand {
     pub limit: usize,
     /// Adds the column [`WEIGHT_COLUMN`], which gives each of k copies 1/k.
     pub weights: bool,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl Default for Expand {
     fn default() -> Self {
-        Self { limit: 10_000_000, weights: false }
+        Self { limit: 10_000_000, weights: false, non_exhaustive: NonExhaustive::default() }
     }
 }
 

@@ -3,6 +3,7 @@
 //! These fills shrink spreads and weaken correlations, so they suit a baseline better than an
 //! analysis. A tied mode goes to the value that appears first, so row order can matter.
 
+use missing_core::settings::Settings;
 use missing_core::{
     Column, ColumnFills, Error, Fill, Fills, HeldOut, Imputer, Model, Result, Run, Schema, Source, Table, Traits,
 };
@@ -37,6 +38,8 @@ struct Guess {
     value: f64,
     held_out: Option<HeldOut>,
 }
+
+impl Settings for Simple {}
 
 impl Simple {
     fn name(self) -> &'static str {

@@ -12,6 +12,8 @@
 //! assert_eq!(small, 0b1001_0100);
 //! ```
 
+pub mod lanes;
+
 use std::hint::select_unpredictable;
 use std::ops::{Add, Div, Mul, Sub};
 

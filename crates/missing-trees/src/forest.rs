@@ -1,11 +1,12 @@
-//! A forest of extremely randomised trees, with out-of-bag predictions.
+//! A forest of extremely randomised trees (Geurts, Ernst and Wehenkel 2006), with out-of-bag predictions
+//! (Breiman 1996).
 
 use missing_core::Run;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::random_cuts::RandomCuts;
+use crate::random_cuts::{RandomCuts, Share, Shares};
 use crate::{Cut, Matrix, Outcome, Tree};
 
 /// The settings of a forest.
@@ -21,18 +22,12 @@ pub struct ExtraTrees {
     pub feature_share: f32,
 }
 
-/// Where a leaf's outputs stand in its tree's list.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Shares {
-    pub first: u32,
-    pub count: u32,
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Member {
+    #[serde(with = "crate::packed_tree")]
     tree: Tree<Cut, Shares>,
-    /// `(output, value)`: a leaf lists only the classes that it holds.
-    shares: Vec<(u32, f32)>,
+    #[serde(with = "missing_core::packed")]
+    shares: Vec<Share>,
 }
 
 /// A fitted forest.
@@ -87,7 +82,7 @@ impl ExtraTrees {
 impl Member {
     fn add(&self, matrix: &Matrix, rows: &[u32], totals: &mut [f32], start_of: impl Fn(usize) -> usize) {
         self.tree.for_each_leaf(matrix, rows, |at, leaf| {
-            for &(output, value) in &self.shares[leaf.first as usize..][..leaf.count as usize] {
+            for &Share { output, value } in &self.shares[leaf.first as usize..][..leaf.count as usize] {
                 totals[start_of(at) + output as usize] += value;
             }
         });
@@ -109,7 +104,7 @@ impl Forest {
     pub fn is_sound(&self, width: usize, outputs: usize) -> bool {
         let member_fits = |member: &Member| {
             let leaf_fits = |leaf: &Shares| leaf.first as usize + leaf.count as usize <= member.shares.len();
-            member.shares.iter().all(|share| (share.0 as usize) < outputs)
+            member.shares.iter().all(|share| (share.output as usize) < outputs)
                 && member.tree.is_sound(|cut, children| cut.fits(children, width), leaf_fits)
         };
         self.outputs == outputs && !self.members.is_empty() && self.members.iter().all(member_fits)

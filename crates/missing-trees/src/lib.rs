@@ -8,6 +8,7 @@ mod binned;
 mod exact;
 mod forest;
 mod matrix;
+pub mod packed_tree;
 mod random_cuts;
 mod tree;
 

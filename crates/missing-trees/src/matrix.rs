@@ -1,7 +1,5 @@
 //! Numeric features for forests and donor trees, and the cut that their trees are made of.
 
-use serde::{Deserialize, Serialize};
-
 use crate::{Node, Tree};
 
 /// Features that one vector instruction handles.
@@ -105,13 +103,15 @@ impl Outcome<'_> {
 }
 
 /// Sends a row to the second child if its feature is above a value.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cut {
     /// The feature.
     pub feature: u32,
     /// The greatest value that goes to the first child.
     pub at: f32,
 }
+
+missing_core::packed_fields!(Cut { feature: u32, at: f32 });
 
 impl Cut {
     /// The child that a row goes to.

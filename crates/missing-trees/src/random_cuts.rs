@@ -4,10 +4,10 @@
 use std::ops::Range;
 
 use missing_core::Stream;
+use missing_core::packed_fields;
 use missing_simd::{F32x8, Isa, Vector, vectorised_with};
 use rand::RngExt;
 
-use crate::forest::Shares;
 use crate::matrix::{LANES, Lanes, partition};
 use crate::{Cut, Matrix, Outcome, Splitter, Tree, Verdict, grow};
 
@@ -39,7 +39,7 @@ pub(crate) struct RandomCuts<'a> {
     present: Vec<usize>,
     /// The scored rows: where each starts in the matrix, its output and its amount.
     scored: Vec<(usize, u32, f32)>,
-    shares: Vec<(u32, f32)>,
+    shares: Vec<Share>,
 }
 
 /// The best cut so far in each lane.
@@ -179,7 +179,7 @@ impl<'a> RandomCuts<'a> {
     }
 
     /// The tree, and the list that its leaves point into.
-    pub fn grow(mut self) -> (Tree<Cut, Shares>, Vec<(u32, f32)>) {
+    pub fn grow(mut self) -> (Tree<Cut, Shares>, Vec<Share>) {
         let root = 0..self.rows.len();
         let tree = vectorised_with(
             #[inline(always)]
@@ -202,8 +202,11 @@ impl<'a> RandomCuts<'a> {
         }
         let Some(cut) = cut else {
             let first = self.shares.len() as u32;
-            self.shares
-                .extend(self.present.iter().map(|&output| (output as u32, self.totals[output] / rows.len() as f32)));
+            self.shares.extend(
+                self.present
+                    .iter()
+                    .map(|&output| Share { output: output as u32, value: self.totals[output] / rows.len() as f32 }),
+            );
             return Verdict::Leaf(Shares { first, count: self.present.len() as u32 });
         };
         let (cells, stride) =
@@ -225,3 +228,20 @@ impl Splitter for (Isa, &mut RandomCuts<'_>) {
         self.1.decide(self.0, rows, children)
     }
 }
+
+/// Where a leaf's outputs stand in its tree's list.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shares {
+    pub first: u32,
+    pub count: u32,
+}
+
+packed_fields!(Shares { first: u32, count: u32 });
+
+/// One output of a leaf. A leaf lists only the classes that it holds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Share {
+    pub output: u32,
+    pub value: f32,
+}
+packed_fields!(Share { output: u32, value: f32 });

@@ -8,7 +8,7 @@ use missing_io::{Document, ReadOptions, Source};
 use missing_pipeline::eval::{self, Amount, CompareOptions, Hide, Mechanism, ProfileOptions};
 use missing_pipeline::rules::{Learner, Settings};
 use missing_pipeline::sequential::{Expand, drop_incomplete};
-use missing_pipeline::{self as pipeline, DataFrame, Imputer, Method, MethodOptions, Plan, PoolOptions, Run};
+use missing_pipeline::{self as pipeline, DataFrame, Imputer, Method, MethodOptions, Plan, Run};
 use missing_pipeline::{SavedImputer, SavedModel, Table, TableOptions};
 
 /// A run this short is repeated, as the other interfaces' are.
@@ -59,13 +59,13 @@ fn work(job: &[&str], inputs: &Inputs<'_>, run: &Run) -> Result<()> {
         (_, Some(model)) => drop(model.fill(table, run)?.frame()?),
         (["profile"], _) => drop(eval::profile(table, &ProfileOptions::default(), run)?),
         (["impute", method], _) => drop(Plan::from(Method::named(method, none)?).impute(table, run)?.frame()?),
-        (["fit"], _) => drop(Plan::from(Method::named("auto", none)?).run(table, run, true)?.filled.frame()?),
+        (["fit"], _) => drop(Plan::default().learn_and_impute(table, run)?.1.frame()?),
         (["apply"], _) => drop(open(inputs.model)?.fill(table, run)?.frame()?),
         (["drop"], _) => drop(table.revised_frame(&drop_incomplete(table).revision)?),
         (["expand"], _) => drop(table.revised_frame(&Expand::default().revise(table)?.revision)?),
         (["hide"], _) => drop(table.revised_frame(&hide.revise(table, run)?.revision)?),
         (["compare"], _) => drop(pipeline::compare(table, &[], &CompareOptions::default(), run)?),
-        (["pool"], _) => drop(pipeline::pool(table, &PoolOptions::new(inputs.formula), run)?),
+        (["pool"], _) => drop(Plan::default().pool(table, &inputs.formula.into(), run)?),
         (["learn", method], _) => {
             drop(pipeline::learn(table, &Learner::named(method, &Settings::default())?, None, run)?)
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
 use missing_core::Token;
-use missing_pipeline::SavedModel;
+use missing_pipeline::{BatchFiller, SavedModel};
 
 use crate::Status;
 use crate::context::Context;
@@ -40,7 +40,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
                 Some(seed) => imputer.with_seed(seed),
                 None => imputer,
             };
-            output.finish(output.write_applied(&imputer, file, cx)?, cx)
+            output.finish(output.write_applied(BatchFiller::new(&imputer), file, cx)?, cx)
         }
         SavedModel::Classifier(classifier) => {
             crate::classifying::classify(&classifier.with_tokens(tokens)?, file, output, cx)

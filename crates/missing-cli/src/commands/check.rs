@@ -8,15 +8,16 @@ use missing_core::text::{brief, counted};
 use missing_io::{Cell, Destination, ReportWriter, Staged};
 use missing_pipeline::reduction::{CellValue, Checked};
 use missing_pipeline::{SUSPECT_COLUMNS, check};
+use missing_report::terminal::printable;
 use missing_report::{check_page, suspects_grid};
 
 use crate::Status;
 use crate::context::Context;
 use crate::files::Output;
 use crate::fixing::fix;
-use crate::reports::{grid_text, write_page};
+use crate::reports::write_page;
 use crate::shared::Names;
-use crate::text::{more, notes_text, printable};
+use crate::text::{more, notes_text};
 
 const MOST_LISTED: usize = 25;
 const MOST_FORMULAS: usize = 5;
@@ -96,7 +97,7 @@ fn text(checked: &Checked, has_cells_file: bool) -> String {
         chance.map(|expected| format!("; chance alone may give about {}", brief(expected, 1))).unwrap_or_default();
     let shown = &checked.suspects[..count.min(MOST_LISTED)];
     let mut text =
-        format!("{} among {cells} checked{chance}.\n\n{}", counted(count, "suspect"), grid_text(&suspects_grid(shown)));
+        format!("{} among {cells} checked{chance}.\n\n{}", counted(count, "suspect"), suspects_grid(shown).text());
     text += &more(count, shown.len());
     let mut formulas: Vec<&str> = Vec::new();
     for formula in shown.iter().filter_map(|suspect| suspect.formula.as_deref()) {

@@ -7,11 +7,12 @@ use missing_core::TableOptions;
 use missing_core::text::counted;
 use missing_pipeline::compare;
 use missing_pipeline::eval::{CompareOptions, Comparison};
+use missing_report::terminal::wrapped;
 use missing_report::{columns_by_gaps, compare_page, tables};
 
 use crate::Status;
 use crate::context::Context;
-use crate::reports::{grid_text, wrapped, write_page};
+use crate::reports::write_page;
 use crate::shared::Names;
 use crate::text::notes_text;
 
@@ -65,7 +66,8 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
     let (columns, class, by, order) = (Names::all(&args.columns), args.class, args.by, args.order);
     let table =
         cx.read(&args.file, &TableOptions { columns, target, class, by, order, ..cx.table_options() })?.into_table();
-    let options = CompareOptions { repeats: args.repeats, folds: args.folds, rows: args.rows };
+    let options =
+        CompareOptions { repeats: args.repeats, folds: args.folds, rows: args.rows, ..CompareOptions::default() };
     let comparison = compare(&table, &Names::all(&args.methods), &options, &cx.run())?;
     write_page(&args.html, &args.file, |source| compare_page(&comparison, source))?;
     cx.report(&comparison, || text(&comparison))?;
@@ -82,12 +84,12 @@ fn text(comparison: &Comparison) -> String {
         opening,
         format!(
             "Error over the mean's or mode's; spread and correlation over the true values':\n{}",
-            grid_text(&tables::ranking(comparison))
+            tables::ranking(comparison).text()
         ),
-        format!("The best method of each column:\n{}", grid_text(&tables::best_by_column(comparison))),
+        format!("The best method of each column:\n{}", tables::best_by_column(comparison).text()),
     ];
     if comparison.columns.len() > 1 && comparison.ranking.len() > 2 {
-        parts.push(format!("Each method in each column:\n{}", grid_text(&tables::ratios(comparison))));
+        parts.push(format!("Each method in each column:\n{}", tables::ratios(comparison).text()));
     }
     let quantities: Vec<_> =
         columns_by_gaps(comparison).into_iter().filter(|column| column.observed.is_some()).collect();
@@ -97,13 +99,13 @@ fn text(comparison: &Comparison) -> String {
         } else {
             String::new()
         };
-        let effects = grid_text(&tables::effects(quantities.into_iter().take(MOST_EFFECTS)));
+        let effects = tables::effects(quantities.into_iter().take(MOST_EFFECTS)).text();
         parts.push(format!("Spread and correlation{extent}:\n{effects}"));
     }
     if let Some(validation) = &comparison.validation {
         let heading = wrapped("", &format!("{}:", tables::validation_sentence(validation)));
         let weights = tables::weights_sentence(validation).map(|sentence| wrapped("", &sentence)).unwrap_or_default();
-        parts.push(format!("{heading}{}{weights}", grid_text(&tables::strategies(validation))));
+        parts.push(format!("{heading}{}{weights}", tables::strategies(validation).text()));
     }
     parts.push(notes_text(&comparison.notes).trim_start().into());
     parts.push(format!(

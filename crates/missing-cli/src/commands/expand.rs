@@ -37,7 +37,7 @@ pub struct Args {
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
     let options = TableOptions { columns: Names::all(&args.columns), class: args.class, ..cx.table_options() };
-    let expand = Expand { limit: args.limit, weights: args.weights };
+    let expand = Expand { limit: args.limit, weights: args.weights, ..Expand::default() };
     let revise = |table: &Table| expand.revise(table).map(|resized| (resized.revision, resized.report));
     args.files.run(&options, revise, summary, cx)
 }

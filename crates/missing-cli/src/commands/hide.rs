@@ -8,7 +8,6 @@ use missing_report::Grid;
 
 use crate::Status;
 use crate::context::Context;
-use crate::reports::grid_text;
 use crate::revising::Revising;
 use crate::shared::Names;
 use crate::text::{name_text, notes_text};
@@ -59,5 +58,5 @@ fn summary(report: &HideReport) -> String {
         grid.row(counts.into_iter().chain([driver, lowest].map(Option::unwrap_or_default)));
     }
     let (cells, rows) = (counted(report.hidden, "cell"), counted(report.rows, "row"));
-    format!("Hid {cells} in {rows}.\n\n{}{}", grid_text(&grid.without_empty_columns()), notes_text(&report.notes))
+    format!("Hid {cells} in {rows}.\n\n{}{}", grid.without_empty_columns().text(), notes_text(&report.notes))
 }

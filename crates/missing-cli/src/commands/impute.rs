@@ -1,20 +1,18 @@
 //! `missing impute`
 
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, bail};
-use missing_core::{Bounds, Imputer, Run, TableOptions, merge_notes};
+use anyhow::{Result, bail};
+use missing_core::{Imputer, Run, TableOptions};
 use missing_io::{Selection, Source};
-use missing_pipeline::{DEFAULT_DRAW_METHOD, DEFAULT_METHOD, Plan, SavedImputer, SavedModel, parse_bounds};
+use missing_pipeline::{BatchFiller, DEFAULT_DRAW_METHOD, DEFAULT_METHOD, Plan, SavedImputer, SavedModel};
 
 use crate::Status;
 use crate::context::Context;
 use crate::copies::CopiesArgs;
 use crate::files::naming;
 use crate::filling::{FillOutput, Written};
-use crate::method_args::MethodArgs;
+use crate::method_args::{Methods, OptionArgs, PlanArgs};
 use crate::shared::Names;
 use crate::text::{parse_size, size_text};
 
@@ -22,8 +20,6 @@ const COLUMNS: &str = "Roles of columns";
 const FILLS: &str = "The fills";
 /// The sample takes one part in this many of the budget, since fitting needs the rest.
 const ROOM_FOR_FITTING: u64 = 4;
-/// A plan has a few lines for each column.
-const LARGEST_PLAN: u64 = 10_000_000;
 
 /// Fill the gaps of a table
 ///
@@ -41,21 +37,23 @@ pub struct Args {
     /// Also save the model, for `missing apply`
     #[arg(long, value_name = "MODEL")]
     save: Option<PathBuf>,
-    /// A TOML file that gives columns their own method and settings
-    #[arg(long, value_name = "FILE")]
-    plan: Option<PathBuf>,
+    /// How to fill the gaps [default: auto]
+    #[arg(long, short, value_name = "M", value_parser = Methods::<false>::names())]
+    method: Option<String>,
+    #[command(flatten)]
+    plan: PlanArgs,
     /// A table that needs more than this is fitted on a sample and filled in batches
     #[arg(long, value_name = "SIZE", default_value = "4GB", value_parser = parse_size)]
     memory: u64,
     #[command(flatten)]
-    method: MethodArgs,
+    options: OptionArgs<Methods<false>>,
 
     /// Fill only these columns, even if they look like identifiers; the others still predict
     #[arg(long, value_name = "A,B", value_parser = Names::parse, help_heading = COLUMNS)]
     columns: Vec<Names>,
-    /// Work within the groups of this column, also on new rows
+    /// The column that orders the rows for forward, backward and interpolate [default: the file's order]
     #[arg(long, value_name = "COL", help_heading = COLUMNS)]
-    by: Option<String>,
+    order: Option<String>,
     /// Fill training rows within their class; new rows do not use it
     #[arg(long, value_name = "COL", help_heading = COLUMNS)]
     class: Option<String>,
@@ -69,9 +67,6 @@ pub struct Args {
     /// The share of true values that the corridors of --cells hold
     #[arg(long, value_name = "SHARE", default_value_t = Run::default().confidence(), help_heading = FILLS)]
     confidence: f64,
-    /// Limits on a column's fills, in place of its observed range; a side may be left open
-    #[arg(long, value_name = "COL=LO..HI", value_parser = column_bounds, help_heading = FILLS)]
-    bounds: Vec<Bounds>,
     /// Let columns of whole numbers take fractions
     #[arg(long, help_heading = FILLS)]
     no_round: bool,
@@ -81,7 +76,8 @@ pub struct Args {
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
     args.check_files(cx)?;
-    let plan = args.plan()?;
+    let default = if args.copies.copies.is_some() { DEFAULT_DRAW_METHOD } else { DEFAULT_METHOD };
+    let plan = args.plan.plan(args.method.as_deref(), default, &args.options.0)?;
     let options = plan.table_options(args.table_options(cx))?;
     let run = cx.run().with_confidence(args.confidence)?;
     if let Some(count) = args.copies.copies {
@@ -99,8 +95,13 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
         }
         None => {
             let document = cx.read(&args.file, &options)?;
-            let imputed = plan.run(document.table(), &run, args.save.is_some())?;
-            (args.output.write_whole(&document, &imputed.filled)?, imputed.model)
+            let (model, filled) = match args.save {
+                Some(_) => {
+                    plan.learn_and_impute(document.table(), &run).map(|(model, filled)| (Some(model), filled))?
+                }
+                None => (None, plan.impute(document.table(), &run)?),
+            };
+            (args.output.write_whole(&document, &filled)?, model)
         }
     };
     if let Some((path, model)) = args.save.as_deref().zip(model) {
@@ -111,23 +112,14 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
 }
 
 impl Args {
-    fn plan(&self) -> Result<Plan> {
-        let default = if self.copies.copies.is_some() { DEFAULT_DRAW_METHOD } else { DEFAULT_METHOD };
-        let method = self.method.method_or(default)?;
-        let Some(path) = &self.plan else { return Ok(method.into()) };
-        let chosen = self.method.is_chosen().then(|| method.clone());
-        let plan = read_plan(path).and_then(|text| Ok(Plan::from_toml(&text, chosen)?));
-        Ok(plan.with_context(|| path.display().to_string())?.or_method(method))
-    }
-
     fn table_options(&self, cx: &Context) -> TableOptions {
         TableOptions {
             columns: Names::all(&self.columns),
             target: self.target.clone(),
             class: self.class.clone(),
-            by: self.by.clone(),
-            order: self.method.order.clone(),
-            bounds: self.bounds.clone(),
+            by: self.plan.by.clone(),
+            order: self.order.clone(),
+            bounds: self.plan.bounds.clone(),
             no_round: self.no_round,
             indicator: self.indicator,
             ..cx.table_options()
@@ -157,7 +149,7 @@ impl Args {
     fn check_files(&self, cx: &Context) -> Result<()> {
         self.output.writer()?;
         let files = cx.files(&self.file).data(&self.output.table);
-        let files = self.plan.iter().fold(files, |files, plan| files.reads("the plan", plan));
+        let files = self.plan.plan.iter().fold(files, |files, plan| files.reads("the plan", plan));
         files.writes("--cells", &self.output.cells).writes("--save", &self.save).check()
     }
 
@@ -185,31 +177,7 @@ impl Args {
         let source = Source::new(&self.file);
         let sample = missing_io::read_sample(&source, &cx.read_options(), options, self.memory / ROOM_FOR_FITTING, run)
             .map_err(naming(&source))?;
-        let (model, seen) = (plan.learn(&sample, run)?, sample.schema());
-        let of_the_file = sample.notes().iter().filter(|note| note.cells == 0).cloned().collect();
-        drop(sample);
-        let mut written = self.output.write_applied(&model, &self.file, cx)?;
-        let of_the_batches = std::mem::replace(&mut written.summary.notes, of_the_file);
-        merge_notes(&mut written.summary.notes, of_the_batches);
-        // The model has forgotten why it leaves a column alone.
-        for column in &mut written.summary.columns {
-            if let Some(spec) = seen.columns.iter().find(|spec| spec.name == column.name) {
-                (column.kind, column.role) = (spec.kind, spec.role);
-            }
-        }
-        Ok((written, Some(model)))
+        let model = plan.learn(&sample, run)?;
+        Ok((self.output.write_applied(BatchFiller::after_sample(&model, sample), &self.file, cx)?, Some(model)))
     }
-}
-
-fn read_plan(path: &Path) -> Result<String> {
-    let (file, mut bytes) = (File::open(path).context("cannot open the plan")?, Vec::new());
-    if file.take(LARGEST_PLAN + 1).read_to_end(&mut bytes).context("cannot read the plan")? as u64 > LARGEST_PLAN {
-        bail!("a plan is a TOML file of at most {}; check the name", size_text(LARGEST_PLAN));
-    }
-    String::from_utf8(bytes).context("cannot read the plan")
-}
-
-fn column_bounds(written: &str) -> Result<Bounds> {
-    let (column, range) = written.rsplit_once('=').context("write it as COL=LO..HI, such as age=0..120")?;
-    Ok(parse_bounds(column, range)?)
 }

@@ -4,17 +4,19 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use missing_core::TableOptions;
+use missing_core::settings::OptionInfo;
 use missing_core::text::{counted, listed};
 use missing_pipeline::reduction::{Laws, Regularity, Verdict};
-use missing_pipeline::{MethodOptions, laws};
+use missing_pipeline::{laws, laws_options};
 use missing_report::laws_page;
+use missing_report::terminal::{printable, wrapped};
 
 use crate::Status;
 use crate::context::Context;
-use crate::formula_args::FormulaArgs;
-use crate::reports::{wrapped, write_page};
+use crate::method_args::{Offer, OptionArgs};
+use crate::reports::write_page;
 use crate::shared::Names;
-use crate::text::{more, name_text, notes_text, printable};
+use crate::text::{more, name_text, notes_text};
 
 const MOST_LISTED: usize = 40;
 
@@ -35,14 +37,24 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     #[command(flatten)]
-    formulas: FormulaArgs,
+    formulas: OptionArgs<Formulas>,
+}
+
+struct Formulas;
+
+impl Offer for Formulas {
+    const HEADING: &str = "Options of formulas";
+
+    fn options() -> Vec<(&'static str, OptionInfo)> {
+        laws_options().into_iter().map(|option| ("", option)).collect()
+    }
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
     cx.files(&args.file).writes("--html", &args.html).check()?;
     let options = TableOptions { columns: Names::all(&args.columns), ..cx.table_options() };
     let table = cx.read(&args.file, &options)?.into_table();
-    let laws = laws(&table, &args.formulas.added_to(MethodOptions::default()), &cx.run())?;
+    let laws = laws(&table, &args.formulas.0, &cx.run())?;
     write_page(&args.html, &args.file, |source| laws_page(&laws, source))?;
     cx.report(&laws, || text(&laws))?;
     Ok(Status::Done)

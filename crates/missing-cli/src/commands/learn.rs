@@ -72,11 +72,19 @@ pub struct Args {
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
     let Args { rules, approximation, partial, min_leaf, max_depth, complexity, .. } = args;
-    let learner =
-        Learner::named(&args.method, &Settings { rules, approximation, partial, min_leaf, max_depth, complexity })?;
+    let learner = Learner::named(
+        &args.method,
+        &Settings { rules, approximation, partial, min_leaf, max_depth, complexity, ..Settings::default() },
+    )?;
     let validation = args
         .folds
-        .map(|folds| filling(args.fill.as_deref()).map(|filling| CrossValidation { folds, filling }))
+        .map(|folds| {
+            filling(args.fill.as_deref()).map(|filling| CrossValidation {
+                folds,
+                filling,
+                ..CrossValidation::default()
+            })
+        })
         .transpose()?;
     cx.files(&args.file).writes("--save", &args.save).check()?;
     let options = TableOptions { target: Some(args.target), columns: Names::all(&args.columns), ..cx.table_options() };

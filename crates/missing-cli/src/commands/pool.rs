@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use missing_pipeline::eval::pool::{Family, PoolReport};
-use missing_pipeline::{DEFAULT_DRAW_METHOD, Method, MethodOptions, PoolOptions, pool};
+use missing_pipeline::{DEFAULT_DRAW_METHOD, PoolOptions, TableOptions};
+use missing_report::terminal::wrapped;
 use missing_report::{convergence_sentence, pool_estimates, pool_legend, pool_page, pool_sentence, shift_sentence};
 
 use crate::Status;
 use crate::context::Context;
 use crate::copies::parse_shift;
-use crate::reports::{grid_text, wrapped, write_page};
+use crate::method_args::{Methods, OptionArgs, PlanArgs};
+use crate::reports::write_page;
 use crate::text::notes_text;
 
 /// Fit a regression with honest standard errors, by multiple imputation
@@ -28,47 +30,39 @@ pub struct Args {
     /// The regression, as in R: y ~ a + b, with a:b or a*b for interactions and `odd names` in backticks
     #[arg(long, short, value_name = "'Y ~ A + B'")]
     formula: String,
-    /// Linear or logistic regression [default: binomial if the outcome holds labels, else gaussian]
-    #[arg(long, value_parser = PossibleValuesParser::new(["gaussian", "binomial"]).try_map(|name| name.parse::<Family>()))]
+    /// The kind of regression [default: binomial if the outcome holds labels, else gaussian]
+    #[arg(long, value_parser = PossibleValuesParser::new(Family::ALL.iter().map(|family| family.name())).try_map(|name| name.parse::<Family>()))]
     family: Option<Family>,
     /// How many copies to draw [default: 20, or the percentage of incomplete rows if that is more]
     #[arg(long, value_name = "M")]
     copies: Option<usize>,
-    /// How to draw the gaps: pmm, norm, cart or hot-deck
-    #[arg(long, short, value_name = "M", default_value = DEFAULT_DRAW_METHOD)]
-    method: String,
-    /// Rounds over the columns for each copy [default: 10]
-    #[arg(long, value_name = "N")]
-    iterations: Option<u64>,
-    /// pmm: how many near donors to pick from; cart: the fewest rows in a leaf [default: 5]
-    #[arg(long, value_name = "K")]
-    donors: Option<u64>,
+    /// How to draw the gaps [default: pmm]
+    #[arg(long, short, value_name = "M", value_parser = Methods::<true>::names())]
+    method: Option<String>,
+    #[command(flatten)]
+    plan: PlanArgs,
     /// Add an amount to a column's draws, to see whether the conclusions survive it
     #[arg(long, value_name = "COL=AMOUNT", value_parser = parse_shift)]
     shift: Vec<(String, f64)>,
     /// The share of such intervals that hold the true value
-    #[arg(long, value_name = "SHARE", default_value_t = PoolOptions::new("").confidence)]
+    #[arg(long, value_name = "SHARE", default_value_t = PoolOptions::from("").confidence)]
     confidence: f64,
     /// Also write the report as one page, with density and trace plots
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    #[command(flatten)]
+    options: OptionArgs<Methods<true>>,
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
-    cx.files(&args.file).writes("--html", &args.html).check()?;
-    let method = Method::named(
-        &args.method,
-        &MethodOptions::default().with("iterations", args.iterations).with("donors", args.donors),
-    )?;
-    let options = PoolOptions {
-        formula: args.formula,
-        family: args.family,
-        method,
-        copies: args.copies,
-        shifts: args.shift,
-        confidence: args.confidence,
-    };
-    let report = pool(cx.read(&args.file, &cx.table_options())?.table(), &options, &cx.run())?;
+    let files = args.plan.plan.iter().fold(cx.files(&args.file), |files, plan| files.reads("the plan", plan));
+    files.writes("--html", &args.html).check()?;
+    let plan = args.plan.plan(args.method.as_deref(), DEFAULT_DRAW_METHOD, &args.options.0)?;
+    let declared =
+        plan.table_options(TableOptions { by: args.plan.by, bounds: args.plan.bounds, ..cx.table_options() })?;
+    let Args { family, copies, shift: shifts, confidence, .. } = args;
+    let options = PoolOptions { family, copies, shifts, confidence, ..args.formula.as_str().into() };
+    let report = plan.pool(cx.read(&args.file, &declared)?.table(), &options, &cx.run())?;
     write_page(&args.html, &args.file, |source| pool_page(&report, source))?;
     cx.report(&report, || text(&report))?;
     Ok(Status::Done)
@@ -85,7 +79,7 @@ fn text(report: &PoolReport) -> String {
     format!(
         "{}\n{}{paragraphs}{}",
         wrapped("", &pool_sentence(report)),
-        grid_text(&pool_estimates(report)),
+        pool_estimates(report).text(),
         notes_text(&report.notes)
     )
 }

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use missing_core::TableOptions;
 use missing_core::text::{counted, listed, percent, thousands};
-use missing_core::{State, TableOptions};
-use missing_io::{DateOrder, Header, ReadOptions};
 use missing_pipeline::eval::{Contrast, Profile, ProfileOptions, profile};
+use missing_report::terminal::wrapped;
 use missing_report::{gapped_columns, profile_page, tables};
 
 use crate::Status;
 use crate::context::Context;
-use crate::reports::{grid_text, wrapped, write_page};
+use crate::next_commands::command;
+use crate::reports::write_page;
 use crate::shared::Names;
 use crate::text::{more, notes_text};
 
@@ -43,54 +44,13 @@ pub struct Args {
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
     cx.files(&args.file).writes("--html", &args.html).check()?;
-    let options = TableOptions { columns: Names::all(&args.columns), target: args.target, ..cx.table_options() };
-    let table = cx.read(&args.file, &options)?.into_table();
-    let reading_arguments = [declarations(&options), dialect(&cx.read_options())].concat();
-    let profile =
-        profile(&table, &ProfileOptions { file: args.file.display().to_string(), reading_arguments }, &cx.run())?;
+    let (declared, read) = (cx.table_options(), cx.read_options());
+    let options = TableOptions { columns: Names::all(&args.columns), target: args.target, ..declared.clone() };
+    let mut profile = profile(cx.read(&args.file, &options)?.table(), &ProfileOptions::default(), &cx.run())?;
+    profile.next.iter_mut().for_each(|step| step.command = command(step, &args.file, &declared, &read));
     write_page(&args.html, &args.file, |source| profile_page(&profile, source))?;
     cx.report(&profile, || text(&profile))?;
     Ok(Status::Done)
-}
-
-/// What the user declared of the columns, as arguments for the suggested commands.
-fn declarations(options: &TableOptions) -> Vec<String> {
-    let tokens = options.reading.tokens.iter().flat_map(|token| {
-        let option = match token.state {
-            State::DontCare => "--dont-care",
-            State::Concept => "--concept",
-            _ => "--na",
-        };
-        let has_prefix = token.column.is_some() || token.text.contains('=');
-        let prefix =
-            if has_prefix { format!("{}=", token.column.as_deref().unwrap_or_default()) } else { String::new() };
-        [option.to_owned(), prefix + &token.text]
-    });
-    let lists = [("--ignore", &options.ignore), ("--categorical", &options.categorical)];
-    let lists = lists.into_iter().flat_map(|(option, names)| ProfileOptions::list_argument(option, names));
-    tokens.chain(lists).chain(options.reading.exact_labels.then(|| "--exact-labels".into())).collect()
-}
-
-/// What the user declared of the file, likewise.
-fn dialect(options: &ReadOptions) -> Vec<String> {
-    let header = match options.header {
-        Header::Auto => None,
-        Header::None => Some("none".into()),
-        Header::Line(line) => Some(line.to_string()),
-    };
-    let given = [
-        ("--format", options.format.map(|format| format.ending().to_owned())),
-        ("--delimiter", options.delimiter.map(|mark| if mark == '\t' { "tab".into() } else { mark.into() })),
-        ("--decimal", options.decimal.map(String::from)),
-        ("--encoding", options.encoding.clone()),
-        ("--sheet", options.sheet.clone()),
-        (
-            "--date-order",
-            options.date_order.map(|order| if order == DateOrder::DayFirst { "dmy" } else { "mdy" }.into()),
-        ),
-        ("--header", header),
-    ];
-    given.into_iter().filter_map(|(option, value)| Some([option.to_owned(), value?])).flatten().collect()
 }
 
 fn text(profile: &Profile) -> String {
@@ -102,7 +62,7 @@ fn text(profile: &Profile) -> String {
         parts.extend([by_row(profile), contrasts(profile)]);
     }
     if !profile.disguised.is_empty() {
-        parts.push(format!("Values that may be gaps:\n{}", grid_text(&tables::disguised(profile, MOST_CODES))));
+        parts.push(format!("Values that may be gaps:\n{}", tables::disguised(profile, MOST_CODES).text()));
     }
     parts.push(notes_text(&profile.notes).trim_start().into());
     parts.push(format!(
@@ -126,7 +86,7 @@ fn by_column(profile: &Profile) -> String {
         if complete.is_empty() { String::new() } else { wrapped("", &format!("Complete: {}.", listed(&complete, 12))) };
     format!(
         "{}{}{complete}",
-        grid_text(&tables::gaps(columns.iter().copied().take(MOST_COLUMNS))),
+        tables::gaps(columns.iter().copied().take(MOST_COLUMNS)).text(),
         more(columns.len(), MOST_COLUMNS)
     )
 }
@@ -151,7 +111,7 @@ fn by_row(profile: &Profile) -> String {
     } else {
         wrapped("", &format!("Gaps that often come together: {}.", together.join(", ")))
     };
-    format!("Patterns{extent}:\n{}{together}{deletion}", grid_text(&tables::patterns(profile, MOST_PATTERNS)))
+    format!("Patterns{extent}:\n{}{together}{deletion}", tables::patterns(profile, MOST_PATTERNS).text())
 }
 
 fn contrasts(profile: &Profile) -> String {
@@ -162,10 +122,9 @@ fn contrasts(profile: &Profile) -> String {
     if contrasts.is_empty() {
         return little;
     }
-    let grid = grid_text(&tables::differences(
-        contrasts.iter().copied().take(MOST_CONTRASTS),
-        if contrasts.len() > 4 { 2 } else { 3 },
-    ));
+    let grid =
+        tables::differences(contrasts.iter().copied().take(MOST_CONTRASTS), if contrasts.len() > 4 { 2 } else { 3 })
+            .text();
     let in_target = contrasts.first().and_then(|contrast| {
         let first = contrast.differences.first().filter(|first| first.is_target)?;
         Some(wrapped(

@@ -1,8 +1,5 @@
 //! `missing apply`, and `impute` past its memory budget.
 
-use missing_pipeline::Method;
-use missing_pipeline::rules::Learner;
-
 use crate::Workdir;
 
 /// A folder with `model`, the mean fitted on this table.
@@ -119,21 +116,4 @@ fn past_the_memory_budget_a_sample_is_fitted_and_the_summary_says_so() {
     assert_eq!(report["columns"][0]["role"], "identifier");
     assert!(dir.read("out.csv") == long_table().replace(",,", ",2,") && dir.exists("model"));
     assert!(dir.fails("impute long.csv -m forward --memory 5MB").contains("raise --memory"));
-}
-
-#[test]
-fn models_of_earlier_releases_open_and_give_the_same_answers() {
-    let dir = Workdir::new();
-    let frozen = std::fs::read_dir(dir.path("fixtures/models/v1")).unwrap();
-    let names = frozen.map(|entry| entry.unwrap().file_name());
-    let names: Vec<String> = names.filter_map(|name| Some(name.to_str()?.strip_suffix(".model")?.to_owned())).collect();
-    for name in &names {
-        let rows = if name == "impute-orders" { "orders" } else { "new-rows" };
-        let ran = dir.ok(&format!("apply fixtures/models/v1/{name}.model fixtures/models/{rows}.csv"));
-        assert_eq!(ran.stdout, dir.read(&format!("fixtures/models/v1/{name}.csv")), "{name}");
-    }
-    let imputers = Method::NAMES.iter().map(|method| format!("impute-{method}"));
-    let kinds = imputers.chain(Learner::NAMES.map(|method| format!("learn-{method}")));
-    let unfrozen: Vec<_> = kinds.filter(|kind| !names.contains(kind)).collect();
-    assert!(unfrozen.is_empty(), "run `cargo xtask frozen-models` for {unfrozen:?}");
 }

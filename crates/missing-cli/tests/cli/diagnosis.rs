@@ -115,3 +115,16 @@ fn slips_are_named() {
     assert!(dir.fails("hide fixtures/penguins.csv --mechanism random").contains("mcar, mar, mnar or top"));
     assert!(dir.fails("hide fixtures/penguins.csv --rate 0.1 --count 3").contains("cannot be used with"));
 }
+
+#[test]
+fn suggested_commands_are_quoted_and_read_the_file_in_the_same_way() {
+    let dir = Workdir::new();
+    let row = |row: usize| {
+        let known = |is_known: bool| if is_known { (row * 37 % 101).to_string() } else { String::new() };
+        format!("{};{};{}\n", known(row.is_multiple_of(10)), known(row % 4 != 1), row * 13 % 17)
+    };
+    dir.write("data(1).tsv", format!("it's, rare;size;other\n{}", (0..200).map(row).collect::<String>()));
+    let expected = r"missing impute 'data(1).tsv' --delimiter ';' --ignore 'it'\''s\, rare' -o 'data(1)-filled.tsv'";
+    let printed = dir.ok("profile data(1).tsv --delimiter ;").stdout;
+    assert!(printed.contains(expected), "{printed}");
+}

@@ -3,6 +3,7 @@
 mod apply;
 mod diagnosis;
 mod formulas;
+mod frozen;
 mod impute;
 mod learn;
 mod lesson;
@@ -10,6 +11,7 @@ mod limits;
 mod manual;
 mod multiple;
 mod outputs;
+mod reference;
 mod slides;
 mod workdir;
 

@@ -142,3 +142,23 @@ fn golden_pool() {
 fn golden_copies() {
     insta::assert_snapshot!(small().ok("impute small.csv --copies 2").transcript());
 }
+
+#[test]
+fn pool_takes_a_plan_groups_and_bounds_and_gives_the_librarys_result() {
+    use missing_pipeline::{Bounds, Pipeline, Plan, TableOptions};
+    const PLAN: &str = "[columns]\nOzone = 'norm'";
+
+    let dir = Workdir::new();
+    dir.write("plan.toml", PLAN);
+    let call = "pool fixtures/airquality.csv -f Ozone~Wind+Month --plan plan.toml --by Month --bounds Ozone=0.. --json";
+    let printed: serde_json::Value = serde_json::from_str(&dir.ok(call).stdout).unwrap();
+
+    let source = missing_io::Source::new(dir.path("fixtures/airquality.csv"));
+    let document = missing_io::Document::read(&source, &Default::default(), &Default::default()).unwrap();
+    let bounds = vec![Bounds { column: "Ozone".into(), low: Some("0".into()), high: None }];
+    let options = TableOptions { by: Some("Month".into()), bounds, ..TableOptions::default() };
+    let pipeline = Pipeline { plan: Plan::from_toml(PLAN, None).unwrap(), options, ..Pipeline::default() };
+    let report = pipeline.pool(document.table().frame().clone(), "Ozone ~ Wind + Month").unwrap();
+    assert_eq!(printed["terms"], serde_json::to_value(&report.terms).unwrap());
+    assert!(report.drawn[0].draws.concat().iter().all(|&draw| draw >= 0.0));
+}

@@ -164,3 +164,8 @@ fn copy_folder(from: &Path, to: &Path) {
         }
     }
 }
+
+/// Whether `cargo xtask` asks the test to write what it checks.
+pub fn is_updating_goldens() -> bool {
+    std::env::var("INSTA_UPDATE").is_ok_and(|update| update == "always")
+}

@@ -12,6 +12,7 @@ mod validation;
 
 use std::time::Instant;
 
+use missing_core::settings::NonExhaustive;
 use missing_core::{Error, Filled, Imputer, Note, NoteKind, Result, Run, Table, merge_notes};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -32,6 +33,8 @@ pub struct CompareOptions {
     pub folds: Option<usize>,
     /// The most rows to use. A larger table is sampled.
     pub rows: Option<usize>,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 /// Methods side by side on one table.
@@ -97,7 +100,7 @@ pub fn compare<I: Imputer>(
                 attempts.push(attempt);
                 able.push((*name, method));
             }
-            Err(error @ (Error::Unsuitable(_) | Error::TooLarge(_))) => {
+            Err(error @ (Error::UnsuitableColumn { .. } | Error::TooLittleData(_) | Error::TooLarge(_))) => {
                 notes.push(Note::table(NoteKind::SetAside, format!("the method {name} is left out: {error}")));
                 refusal = Some(error);
             }
@@ -106,7 +109,7 @@ pub fn compare<I: Imputer>(
         stage.advance(1)?;
     }
     if attempts.is_empty() {
-        return Err(refusal.unwrap_or_else(|| Error::Unsuitable("name at least one method to compare".into())));
+        return Err(refusal.unwrap_or_else(|| Error::Settings("name at least one method to compare".into())));
     }
     let (ranking, columns) = ranking::rank(&scope, &trials, &attempts);
     let extrapolated = attempts.iter().map(|attempt| &attempt.notes).max_by_key(|notes| notes.len());

@@ -3,13 +3,14 @@
 use faer::{Mat, MatRef};
 use missing_core::text::counted;
 use missing_core::{Column, Stream, Table};
-use missing_numeric::encoding::Code;
+use missing_numeric::encoding::{Code, Encoding};
 use missing_numeric::folds::Folds;
-use missing_numeric::least_squares::{LeastSquares, combine};
-use missing_numeric::logistic::{Logistic, probability};
+use missing_numeric::glm::linear::Linear;
+use missing_numeric::glm::logistic::Logistic;
+use missing_numeric::glm::{AnalysisModel, GlmFit, Observations};
 use missing_numeric::statistics::{Moments, tally};
 
-use super::Metric;
+use super::strategy::{Metric, Score};
 
 const MOST_LABELS: usize = 30;
 const FEWEST_TRAINING_ROWS: usize = 4;
@@ -21,26 +22,28 @@ const LOGISTIC_RIDGE: f64 = 1.0;
 const LEAST_PROBABILITY: f64 = 1e-6;
 
 /// How the inputs become numbers, learned from the known cells of the training part.
-pub(super) struct Design {
-    codes: Vec<(usize, Code)>,
+pub(super) struct Inputs {
+    columns: Vec<usize>,
+    encoding: Encoding,
     flagged: Vec<usize>,
 }
 
-impl Design {
+impl Inputs {
     /// Of the `gapped` columns whose gaps lie in the same rows, only the first gets an indicator.
     pub fn new(training: &Table, inputs: &[usize], gapped: &[usize]) -> Self {
-        let code = |&at: &usize| (at, Code::new(training.column(at), training.column(at).values()));
+        let code = |&at: &usize| Code::new(training.column(at), training.column(at).values());
         let gap_rows: Vec<Vec<usize>> = gapped.iter().map(|&at| training.column(at).gap_rows()).collect();
         let is_new = |&at: &usize| !gap_rows[at].is_empty() && !gap_rows[..at].contains(&gap_rows[at]);
         Self {
-            codes: inputs.iter().map(code).collect(),
+            columns: inputs.to_vec(),
+            encoding: Encoding { codes: inputs.iter().map(code).collect() },
             flagged: (0..gapped.len()).filter(is_new).map(|at| gapped[at]).collect(),
         }
     }
 
     /// The columns of the matrix before the indicators.
     pub fn plain_width(&self) -> usize {
-        self.codes.iter().map(|code| code.1.width()).sum()
+        self.encoding.width()
     }
 
     pub fn flagged(&self) -> &[usize] {
@@ -50,37 +53,13 @@ impl Design {
     /// The encoded `values` of each input, with what is still unknown at the mean, and then the
     /// indicators of the gaps of `table`.
     pub fn matrix(&self, table: &Table, values: impl Fn(usize) -> Vec<f64>) -> Mat<f64> {
-        let mut matrix = Mat::zeros(table.height(), self.plain_width() + self.flagged.len());
-        let mut start = 0;
-        for (column, code) in &self.codes {
-            let mut numbers = vec![0.0; code.width()];
-            for (row, value) in values(*column).into_iter().enumerate() {
-                code.encode(value, &mut numbers);
-                numbers
-                    .iter()
-                    .enumerate()
-                    .filter(|number| number.1.is_finite())
-                    .for_each(|(at, &number)| matrix[(row, start + at)] = number);
-            }
-            start += code.width();
-        }
+        let (mut matrix, start) =
+            (self.encoding.mean_filled(table.height(), |at| values(self.columns[at])), self.plain_width());
+        matrix.resize_with(table.height(), start + self.flagged.len(), |_, _| 0.0);
         for (at, &column) in self.flagged.iter().enumerate() {
             table.column(column).gap_rows().into_iter().for_each(|row| matrix[(row, start + at)] = 1.0);
         }
         matrix
-    }
-}
-
-/// How well a model did on one test part.
-pub(super) struct Score {
-    /// For each row, the log loss, or the squared error over the variance of the outcome.
-    pub losses: Vec<f64>,
-    pub accuracy: Option<f64>,
-}
-
-impl Score {
-    pub fn loss(&self) -> f64 {
-        self.losses.iter().sum::<f64>() / self.losses.len() as f64
     }
 }
 
@@ -161,26 +140,20 @@ impl Outcome {
         rows.iter().map(|&row| self.values[row]).collect()
     }
 
-    fn linear(&self, (inputs, rows): Part) -> LeastSquares {
-        let is_crowded = rows.len() < ROWS_FOR_EACH_INPUT * inputs.ncols();
-        LeastSquares::fit(
-            inputs,
-            &self.at(rows),
-            if is_crowded { inputs.ncols() as f64 / rows.len() as f64 / 4.0 } else { 0.0 },
-        )
+    fn linear(&self, (x, rows): Part) -> GlmFit {
+        let is_crowded = rows.len() < ROWS_FOR_EACH_INPUT * x.ncols();
+        let ridge = if is_crowded { x.ncols() as f64 / rows.len() as f64 / 4.0 } else { 0.0 };
+        Linear.fit(Observations { x, y: &self.at(rows), weights: None }, ridge)
     }
 
-    fn logistic(&self, (inputs, rows): Part, label: f64) -> Logistic {
+    fn logistic(&self, (x, rows): Part, label: f64) -> GlmFit {
         let is_label: Vec<f64> = rows.iter().map(|&row| f64::from(self.values[row] == label)).collect();
-        Logistic::fit(inputs, &is_label, LOGISTIC_RIDGE)
+        Logistic.fit(Observations { x, y: &is_label, weights: None }, LOGISTIC_RIDGE)
     }
 
     fn score_quantity(&self, training: Part, (inputs, rows): Part) -> Score {
         let (model, truth) = (self.linear(training), self.at(rows));
-        let errors = combine(inputs, &model.slopes)
-            .into_iter()
-            .zip(&truth)
-            .map(|(sum, truth)| (model.intercept + sum - truth).powi(2));
+        let errors = model.linear(inputs).zip(&truth).map(|(predicted, truth)| (predicted - truth).powi(2));
         let own = Moments::of(&truth)
             .filter(|own| own.count >= FEWEST_ROWS_FOR_VARIANCE && own.variance > 1e-3 * self.variance);
         let variance = own.map_or(self.variance, |own| own.variance * (own.count - 1) as f64 / own.count as f64);
@@ -189,13 +162,8 @@ impl Outcome {
 
     /// Each label against the rest; with two labels, one model serves both.
     fn score_labels(&self, training: Part, (inputs, rows): Part) -> Score {
-        let chances_of = |label: f64| {
-            let model = self.logistic(training, label);
-            combine(inputs, &model.slopes)
-                .into_iter()
-                .map(|sum| probability(model.intercept + sum))
-                .collect::<Vec<f64>>()
-        };
+        let chances_of =
+            |label: f64| Vec::from_iter(self.logistic(training, label).linear(inputs).map(|it| Logistic.mean(it)));
         let mut chances: Vec<Vec<f64>> = self.labels[1..].iter().map(|&label| chances_of(label)).collect();
         chances.insert(
             0,

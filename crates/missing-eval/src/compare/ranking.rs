@@ -161,7 +161,7 @@ impl Estimate {
 }
 
 /// The hidden cells of one column, over all trials.
-struct Cells<'a> {
+struct ScoredCells<'a> {
     column: &'a Column,
     partner: Option<&'a Column>,
     rows: Vec<usize>,
@@ -169,7 +169,7 @@ struct Cells<'a> {
     plain: Vec<f64>,
 }
 
-impl<'a> Cells<'a> {
+impl<'a> ScoredCells<'a> {
     fn new(scope: &'a Scope, trials: &[Trial], at: usize) -> Self {
         let (table, index) = (&scope.table, scope.scored[at]);
         let target = table.with_role(Role::Target).filter(|&target| table.column(target).kind().is_quantity());
@@ -275,7 +275,7 @@ impl<'a> Cells<'a> {
 }
 
 pub(super) fn rank(scope: &Scope, trials: &[Trial], attempts: &[Attempt]) -> (Vec<MethodRank>, Vec<ColumnRanking>) {
-    let columns: Vec<Cells> = (0..scope.scored.len()).map(|at| Cells::new(scope, trials, at)).collect();
+    let columns: Vec<ScoredCells> = (0..scope.scored.len()).map(|at| ScoredCells::new(scope, trials, at)).collect();
     let by_gaps = columns.iter().all(|cells| cells.column.gap_count() > 0);
     let weights: Vec<f64> = columns.iter().map(|cells| if by_gaps { cells.weight() } else { 1.0 }).collect();
     let (total, rows) = (weights.iter().sum::<f64>(), distinct(columns.iter().flat_map(|cells| &cells.rows)));

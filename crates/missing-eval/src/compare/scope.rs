@@ -55,7 +55,7 @@ impl Scope {
             let text = format!(
                 "no column to fill has {FEWEST_KNOWN} known values that are not all equal, so there is nothing to score methods on"
             );
-            return Err(Error::Unsuitable(text));
+            return Err(Error::TooLittleData(text));
         }
         let reason = format!("not scored: it has fewer than {FEWEST_KNOWN} known values, or they are all equal");
         notes.extend(unfit.iter().map(|&at| Note::column(NoteKind::SetAside, table.column(at).name(), &reason)));

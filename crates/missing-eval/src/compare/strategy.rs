@@ -3,13 +3,25 @@
 use missing_numeric::statistics::Moments;
 use serde::Serialize;
 
-use super::predictor::Score;
 use crate::significance::critical_t;
 
 /// A smaller gain in R² or in log loss is not worth a change of method.
 const NEGLIGIBLE: f64 = 0.003;
 /// Each row also trains the models of the other folds, which at worst about doubles the variance.
 const OVERLAP_FACTOR: f64 = 2.0;
+
+/// How well a model did on one test part.
+pub(super) struct Score {
+    /// For each row, the log loss, or the squared error over the variance of the outcome.
+    pub losses: Vec<f64>,
+    pub accuracy: Option<f64>,
+}
+
+impl Score {
+    pub fn loss(&self) -> f64 {
+        self.losses.iter().sum::<f64>() / self.losses.len() as f64
+    }
+}
 
 /// How predictions are scored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

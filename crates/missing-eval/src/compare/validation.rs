@@ -6,9 +6,9 @@ use missing_numeric::folds::Folds;
 
 use rayon::prelude::*;
 
-use super::predictor::{Design, Outcome, Score};
+use super::predictor::{Inputs, Outcome};
 use super::scope::Scope;
-use super::strategy::{SplitScores, strategies};
+use super::strategy::{Score, SplitScores, strategies};
 use super::{Attempt, IndicatorWeight, Validation, completed};
 
 const DELETION: &str = "deletion";
@@ -129,7 +129,7 @@ impl Task<'_> {
         let [training_rows, test_rows] =
             split.map(|items| items.iter().map(|&item| self.outcome.rows[item]).collect::<Vec<_>>());
         let (training, test) = (self.table.take(&training_rows)?, self.table.take(&test_rows)?);
-        let design = Design::new(&training, self.inputs, self.handled);
+        let design = Inputs::new(&training, self.inputs, self.handled);
         let mut scores = Vec::new();
         for (_, method) in methods {
             let (seen, unseen) = fill_split(*method, &training, &test, run)?;
@@ -144,7 +144,7 @@ impl Task<'_> {
         }
         let complete_rows = self.complete(&training_rows);
         let complete = self.table.take(&complete_rows)?;
-        let (design, test) = (Design::new(&complete, self.inputs, &[]), test.conform(&complete.schema().for_model())?);
+        let (design, test) = (Inputs::new(&complete, self.inputs, &[]), test.conform(&complete.schema().for_model())?);
         let [seen, unseen] =
             [&complete, &test].map(|table| design.matrix(table, |column| table.column(column).values().to_vec()));
         scores.push(self.outcome.score((seen.as_ref(), &complete_rows), (unseen.as_ref(), &test_rows)));
@@ -159,7 +159,7 @@ impl Task<'_> {
     }
 
     fn indicator_weights(&self, scope: &Scope, attempt: &Attempt) -> Vec<IndicatorWeight> {
-        let design = Design::new(self.table, self.inputs, self.handled);
+        let design = Inputs::new(self.table, self.inputs, self.handled);
         let values = |column: usize| match scope.scored.binary_search(&column) {
             Ok(at) => attempt.completed[at].clone(),
             Err(_) => self.table.column(column).values().to_vec(),

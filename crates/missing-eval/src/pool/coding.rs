@@ -1,6 +1,7 @@
 //! From terms to the columns of a model matrix, with treatment contrasts as in R.
 
 use missing_core::{Column, Error, Result, Table};
+use missing_numeric::design::Factor;
 
 use super::Formula;
 use super::formula::{MOST_TERMS, same};
@@ -9,25 +10,19 @@ use super::formula::{MOST_TERMS, same};
 #[derive(Clone, Debug)]
 pub(super) struct Coefficient {
     pub name: String,
-    /// Each a column, with the code that it must have if it holds labels.
-    factors: Vec<(usize, Option<f64>)>,
+    pub factors: Vec<Factor>,
 }
 
 impl Coefficient {
-    pub fn at(&self, cells: &[Vec<f64>], row: usize) -> f64 {
-        let factor = |&(column, code): &(usize, Option<f64>)| {
-            code.map_or(cells[column][row], |code| f64::from(cells[column][row] == code))
-        };
-        self.factors.iter().map(factor).product()
-    }
-
     fn times(&self, table: &Table, index: usize, code: Option<f64>) -> Self {
         let column = table.column(index);
         let label = code.map_or(String::new(), |code| format!("[{}]", column.text_of(code)));
+        let as_it_is = Factor::Scaled { column: index, centre: 0.0, scale: 1.0 };
+        let factor = code.map_or(as_it_is, |value| Factor::Is { column: index, value });
         let joint = if self.factors.is_empty() { "" } else { ":" };
         Self {
             name: format!("{}{joint}{}{label}", self.name, column.name()),
-            factors: [self.factors.as_slice(), &[(index, code)]].concat(),
+            factors: [self.factors.as_slice(), &[factor]].concat(),
         }
     }
 }

@@ -173,7 +173,7 @@ impl Parser<'_> {
         let column = self.table.column(index);
         if Some(index) == self.outcome {
             self.fault_since(start, "the outcome cannot also be a term")
-        } else if !column.role().predicts() && column.role() != Role::Identifier {
+        } else if !column.role().predicts() && !matches!(column.role(), Role::Identifier | Role::Group) {
             self.fault_since(start, &format!("the column is {}", column.role().description()))
         } else if column.known().next().is_none() {
             self.fault_since(start, "the column has no known value")

@@ -1,7 +1,7 @@
 //! Inference from several imputed copies.
 //!
-//! [`rubin`] pools any estimate with its variances. [`Formula`] and [`Regression`] fit a linear or
-//! logistic model on each copy of a table, and pool its coefficients.
+//! [`rubin`] pools any estimate with its variances. [`Formula`] and [`Regression`] fit an analysis
+//! model on each copy of a table, and pool its coefficients.
 
 mod coding;
 mod formula;
@@ -12,6 +12,7 @@ mod tokens;
 
 pub use formula::Formula;
 pub use missing_numeric::convergence::{Convergence, Trace};
-pub use regression::{Family, Regression};
+pub use missing_numeric::glm::Family;
+pub use regression::Regression;
 pub use report::{DrawnColumn, PoolReport, PooledTerm};
 pub use rules::{Estimate, Pooled, rubin};

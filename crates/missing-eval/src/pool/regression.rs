@@ -1,49 +1,13 @@
-//! A linear or logistic regression, fitted on each copy of a table.
+//! An analysis model, fitted on each copy of a table.
 
-use std::str::FromStr;
-
-use faer::Mat;
 use missing_core::text::counted;
 use missing_core::{Column, Error, Fills, Result, State, Table};
-use missing_numeric::least_squares::LeastSquares;
-use missing_numeric::logistic::Logistic;
+use missing_numeric::design::Design;
+use missing_numeric::glm::{Family, GlmFit, Observations};
 use missing_numeric::statistics::tally;
-use serde::Serialize;
 
 use super::Formula;
 use super::coding::{Coefficient, coefficients, sorted_codes};
-
-/// The kind of regression.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Family {
-    /// Linear, for a quantity.
-    Gaussian,
-    /// Logistic, for an outcome with two values.
-    Binomial,
-}
-
-impl Family {
-    /// The usual name of the regression.
-    pub fn regression(self) -> &'static str {
-        match self {
-            Self::Gaussian => "linear",
-            Self::Binomial => "logistic",
-        }
-    }
-}
-
-impl FromStr for Family {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match name.to_lowercase().as_str() {
-            "gaussian" | "linear" => Ok(Self::Gaussian),
-            "binomial" | "logistic" => Ok(Self::Binomial),
-            _ => Err(Error::parameter("the family", "gaussian or binomial", name)),
-        }
-    }
-}
 
 /// A formula that has been checked against a table, ready to be fitted on its copies.
 #[derive(Clone, Debug)]
@@ -87,7 +51,7 @@ impl<'a> Regression<'a> {
         let known = rows.iter().filter(|&&row| outcome.get(row).is_some()).count();
         if known <= coefficients.len() + 1 {
             let (rows, wanted) = (counted(known, "row"), counted(coefficients.len() + 1, "coefficient"));
-            return Err(Error::Unsuitable(format!(
+            return Err(Error::TooLittleData(format!(
                 "{rows} with a known outcome cannot estimate {wanted}; use fewer terms"
             )));
         }
@@ -102,24 +66,21 @@ impl<'a> Regression<'a> {
     /// Fits some of the coefficients on some rows of a copy; `None` if no error can be estimated.
     pub(super) fn fit(&self, copy: &Fills, rows: &[usize], kept: &[usize]) -> Result<Option<Fit>> {
         let cells = self.cells_of(copy, rows)?;
-        let x = Mat::from_fn(rows.len(), kept.len(), |row, at| self.coefficients[kept[at]].at(&cells, rows[row]));
+        let mut buffer = Vec::new();
+        let x = self.design(kept).matrix(&cells, rows, &mut buffer);
         let outcome = rows.iter().map(|&row| cells[self.formula.outcome][row]);
         let y: Vec<f64> = outcome.map(|value| self.event.map_or(value, |event| f64::from(value == event))).collect();
-        let (intercept, slopes, variances, set_aside, separated) = match self.family {
-            Family::Gaussian => {
-                let fit = LeastSquares::fit(x.as_ref(), &y, 0.0);
-                (fit.intercept, fit.slopes.clone(), fit.variances().unwrap_or_default(), fit.factor.set_aside(), false)
-            }
-            Family::Binomial => {
-                let Logistic { intercept, slopes, variances, set_aside, separated } =
-                    Logistic::fit(x.as_ref(), &y, 0.0);
-                (intercept, slopes, variances, set_aside, separated)
-            }
-        };
+        let GlmFit { intercept, slopes, covariance, set_aside, separated } =
+            self.family.model().fit(Observations { x: x.as_ref(), y: &y, weights: None }, 0.0);
+        let variances: Vec<f64> = covariance.iter().flat_map(|all| (0..all.nrows()).map(|at| all[(at, at)])).collect();
         let freedom = rows.len().saturating_sub(1 + kept.len() - set_aside.len());
         let estimates = [vec![intercept], slopes].concat();
         let is_sound = freedom > 0 && estimates.iter().chain(&variances).all(|number| number.is_finite());
         Ok(is_sound.then_some(Fit { estimates, variances, set_aside, freedom, separated }))
+    }
+
+    pub(super) fn design(&self, kept: &[usize]) -> Design {
+        Design { products: kept.iter().map(|&at| self.coefficients[at].factors.clone()).collect(), coded: Vec::new() }
     }
 
     fn cells_of(&self, copy: &Fills, rows: &[usize]) -> Result<Vec<Vec<f64>>> {
@@ -131,7 +92,7 @@ impl<'a> Regression<'a> {
                 own.get_mut(fill.row).filter(|cell| cell.is_nan()).into_iter().for_each(|cell| *cell = fill.value);
             }
             if let Some(row) = rows.iter().find(|&&row| own[row].is_nan()) {
-                return Err(Error::Unsuitable(format!(
+                return Err(Error::Mismatch(format!(
                     "a copy leaves row {} of {:?} empty; fill every column of the formula",
                     row + 1,
                     column.name()
@@ -146,9 +107,9 @@ impl<'a> Regression<'a> {
 /// The later of a binomial outcome's two values.
 fn event_of(outcome: &Column, family: Family) -> Result<Option<f64>> {
     let (name, is_label) = (outcome.name(), outcome.kind().is_label());
-    if family == Family::Gaussian {
+    if !family.model().is_binary() {
         let refusal =
-            || Error::Unsuitable(format!("the outcome {name:?} holds labels, so it needs the family binomial"));
+            || Error::column(name, format!("the outcome {name:?} holds labels, so it needs the family binomial"));
         return if is_label { Err(refusal()) } else { Ok(None) };
     }
     let values = if is_label {
@@ -158,9 +119,12 @@ fn event_of(outcome: &Column, family: Family) -> Result<Option<f64>> {
     };
     match values[..] {
         [first, second] => Ok(Some(if is_label { second } else { first.max(second) })),
-        _ => Err(Error::Unsuitable(format!(
-            "a logistic regression needs an outcome with two values, and {name:?} has {}; recode it, or choose another outcome",
-            values.len()
-        ))),
+        _ => Err(Error::column(
+            name,
+            format!(
+                "a logistic regression needs an outcome with two values, and {name:?} has {}; recode it, or choose another outcome",
+                values.len()
+            ),
+        )),
     }
 }

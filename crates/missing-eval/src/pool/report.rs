@@ -137,7 +137,7 @@ impl Regression<'_> {
             let stage = run.stage("fitting copies", copies.len());
             let fit = |copy| {
                 let overflow =
-                    || Error::Unsuitable("the formula's values are too large to fit; rescale its columns".into());
+                    || Error::TooLarge("the formula's values are too large to fit; rescale its columns".into());
                 stage.advance(1).and_then(|()| self.fit(copy, &self.rows, &kept)?.ok_or_else(overflow))
             };
             let fits: Vec<Fit> = copies.par_iter().map(fit).collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
@@ -152,14 +152,17 @@ impl Regression<'_> {
     /// `None` if the complete rows give no fit whose coefficients mean what the pooled ones do.
     fn fit_complete_cases(&self, kept: &[usize]) -> Result<Option<Fit>> {
         let cells: Vec<Vec<f64>> = self.table.columns().iter().map(|column| column.values().to_vec()).collect();
-        let is_absent =
-            |&at: &usize| self.complete.iter().all(|&row| self.coefficients[kept[at]].at(&cells, row) == 0.0);
+        let is_absent = |&at: &usize| {
+            let mut column = Vec::new();
+            self.design(&[kept[at]]).matrix(&cells, &self.complete, &mut column);
+            column.iter().all(|&cell| cell == 0.0)
+        };
         Ok(self.fit(&Fills::default(), &self.complete, kept)?.filter(|fit| fit.set_aside.iter().all(is_absent)))
     }
 
-    /// A single logistic fit is tested by the normal distribution.
+    /// A single fit with a known dispersion is tested by the normal distribution.
     fn single_freedom(&self, fit: &Fit) -> f64 {
-        if self.family == Family::Gaussian { fit.freedom as f64 } else { f64::INFINITY }
+        if self.family.model().estimates_dispersion() { fit.freedom as f64 } else { f64::INFINITY }
     }
 
     fn references(&self) -> Vec<(String, String)> {

@@ -1,4 +1,6 @@
-//! Rubin's rules, with the degrees of freedom of Barnard and Rubin.
+//! Rubin's rules (Rubin 1987). Over m copies, with Ū the mean of their variances and B the variance of
+//! their estimates, the pooled variance is T = Ū + (1 + 1/m)·B. The degrees of freedom are those of
+//! Barnard and Rubin (1999).
 
 use missing_core::{Error, Result};
 use missing_numeric::statistics::{Moments, mean};

@@ -62,6 +62,6 @@ impl Text {
         let (from, to) = (span.start.saturating_sub(CONTEXT), self.0.len().min(span.end + CONTEXT));
         let shown: String = self.0[from..to].iter().map(|&c| if c.is_control() { '?' } else { c }).collect();
         let carets = " ".repeat(span.start - from) + &"^".repeat(span.len());
-        Error::Unsuitable(format!("in the formula, at character {}: {problem}\n  {shown}\n  {carets}", span.start + 1))
+        Error::Formula { position: span.start + 1, problem: format!("{problem}\n  {shown}\n  {carets}") }
     }
 }

@@ -1,11 +1,16 @@
 //! A column as one byte a row, so that comparing it across any set of rows is a count.
 
 use missing_core::Column;
+use serde::Serialize;
 
 use super::score_test::{self, Outcome, Tie};
-use super::{Direction, share};
+use super::share;
 use crate::histogram::sorted_sample;
 
+/// The chance of any false finding in a whole profile.
+const LEVEL: f64 = 0.05;
+/// A smaller effect is of no use to anyone, however sure a large table makes it.
+const LEAST_EFFECT: f64 = 0.05;
 const QUANTILES: usize = 64;
 /// Rarer labels share one bin, which is not tested.
 const MOST_LABELS: usize = 254;
@@ -140,4 +145,32 @@ fn label_bins(column: &Column) -> (Vec<u8>, Vec<f64>) {
     labels.iter().enumerate().for_each(|(bin, &code)| bin_of[code] = bin as u8);
     let bins = column.values().iter().map(|&code| if code.is_nan() { UNKNOWN } else { bin_of[code as usize] });
     (bins.collect(), labels.into_iter().map(|code| code as f64).collect())
+}
+
+/// Where the rows with a gap lie, against the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    /// At higher values, or more often at the label.
+    Higher,
+    /// At lower values, or less often at the label.
+    Lower,
+    /// Nearer the middle.
+    Middle,
+    /// Nearer both ends.
+    Ends,
+}
+
+/// One comparison with its verdict.
+#[derive(Clone, Copy)]
+pub(super) struct Tested {
+    pub column: usize,
+    pub finding: Finding,
+    pub adjusted_p_value: f64,
+}
+
+impl Tested {
+    pub fn is_clear(&self) -> bool {
+        self.adjusted_p_value < LEVEL && self.finding.effect.abs() >= LEAST_EFFECT
+    }
 }

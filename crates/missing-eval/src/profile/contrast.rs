@@ -5,14 +5,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Difference;
-use super::binned::{Binned, Finding};
+use super::binned::{Binned, Finding, Tested};
 use super::gap_map::{GapMap, Gapped};
 use super::score_test::holm;
 
-/// The chance of any false finding in a whole profile.
-const LEVEL: f64 = 0.05;
-/// A smaller effect is of no use to anyone, however sure a large table makes it.
-const LEAST_EFFECT: f64 = 0.05;
 const MOST_TESTED: usize = 300;
 const MOST_DIFFERENCES: usize = 4;
 
@@ -31,20 +27,6 @@ pub struct Contrast {
     /// The target, and then the clear differences by effect times coverage or, failing those, the
     /// least doubtful.
     pub differences: Vec<Difference>,
-}
-
-/// One comparison with its verdict.
-#[derive(Clone, Copy)]
-pub(super) struct Tested {
-    pub column: usize,
-    pub finding: Finding,
-    pub adjusted_p_value: f64,
-}
-
-impl Tested {
-    pub fn is_clear(&self) -> bool {
-        self.adjusted_p_value < LEVEL && self.finding.effect.abs() >= LEAST_EFFECT
-    }
 }
 
 pub(super) fn contrasts(

@@ -5,27 +5,13 @@ use missing_core::{Column, Kind, Role, Table};
 use missing_numeric::statistics::{mean, median, quantile};
 use serde::Serialize;
 
-use super::contrast::Tested;
+use super::binned::{Direction, Tested};
 use super::gap_map::Gapped;
 use super::share;
 use crate::Buckets;
 
 /// A stretch without any known value counts only if chance would have put this many in it.
 const LEAST_EXPECTED_KNOWN: f64 = 8.0;
-
-/// Where the rows with a gap lie, against the rest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Direction {
-    /// At higher values, or more often at the label.
-    Higher,
-    /// At lower values, or less often at the label.
-    Lower,
-    /// Nearer the middle.
-    Middle,
-    /// Nearer both ends.
-    Ends,
-}
 
 /// The rows with a gap against the rest, in one other column.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -100,8 +100,12 @@ pub(super) fn test(
     let cells: Vec<f64> =
         (0..chosen_rows.len()).flat_map(|row| columns.iter().map(move |column| column.1[row])).collect();
     let rows = Rows { cells: &cells, width: columns.len() };
-    let em =
-        Em { steps: (WORK / (cells.len() * rows.width)).clamp(100, 500), tolerance: 1e-6, ridge: 0.0, tails: None };
+    let em = Em {
+        steps: (WORK / (cells.len() * rows.width)).clamp(100, 500),
+        tolerance: 1e-6,
+        ridge: 0.0,
+        degrees_of_freedom: None,
+    };
     let (model, settled) = Gaussian::fit(rows, em, &run.stage("Little's test", em.steps))?;
     let is_collinear = |at: &usize| !(f64::MIN_POSITIVE..1.0 / COLLINEAR).contains(&model.precision_row(*at)[*at]);
     let collinear: Vec<&str> = (0..rows.width).filter(is_collinear).map(|at| columns[at].0).collect();

@@ -14,28 +14,19 @@ use missing_core::{Column, Kind, Note, Result, Role, Run, State, Table};
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub use binned::Direction;
 pub use contrast::Contrast;
-pub use difference::{Difference, Direction, Unobserved};
+pub use difference::{Difference, Unobserved};
 pub use disguised::Disguised;
 use gap_map::GapMap;
 pub use gap_map::{Deletion, GapStrip, Overlap, Pattern, RowsWithGaps};
 pub use little::LittleTest;
-pub use next_steps::NextStep;
+pub use next_steps::{Action, NextStep};
 
-/// How the commands that a profile suggests name the table.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ProfileOptions {
-    /// The file.
-    pub file: String,
-    /// The words that every command needs to read it as it was read here.
-    pub reading_arguments: Vec<String>,
-}
-
-impl Default for ProfileOptions {
-    fn default() -> Self {
-        Self { file: "table.csv".into(), reading_arguments: Vec::new() }
-    }
-}
+/// The settings of a profile. There are none beside the table's own.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ProfileOptions {}
 
 /// The gaps of a table. Apart from `gaps` and `columns`, identifiers and ignored columns have no
 /// part in it.
@@ -71,7 +62,7 @@ pub struct Profile {
     pub disguised: Vec<Disguised>,
     /// What to make of it, in plain sentences.
     pub advice: Vec<String>,
-    /// The commands to run next.
+    /// The steps to take next.
     pub next: Vec<NextStep>,
     /// Reading decisions, and limits that were reached.
     pub notes: Vec<Note>,
@@ -101,7 +92,7 @@ pub struct ColumnGaps {
 
 /// Profiles a table. The table's target is compared first, and if it has columns that only
 /// predict, its features are the chosen columns.
-pub fn profile(table: &Table, options: &ProfileOptions, run: &Run) -> Result<Profile> {
+pub fn profile(table: &Table, _: &ProfileOptions, run: &Run) -> Result<Profile> {
     let used: Vec<usize> = (0..table.columns().len()).filter(|&at| is_used(table.column(at).role())).collect();
     let map = GapMap::new(table, &used);
     let mut notes = table.notes().to_vec();
@@ -134,7 +125,7 @@ pub fn profile(table: &Table, options: &ProfileOptions, run: &Run) -> Result<Pro
         strips: map.strips(),
     };
     let findings = advice::Findings::of(table, &profile, &map, &chosen);
-    (profile.advice, profile.next) = (findings.sentences(), next_steps::suggest(&findings, options));
+    (profile.advice, profile.next) = (findings.sentences(), next_steps::suggest(&findings));
     Ok(profile)
 }
 

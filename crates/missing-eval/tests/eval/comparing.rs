@@ -8,7 +8,9 @@ use rand::RngExt;
 
 use crate::tables::{Toy, noisy, normal, stream, without};
 
-const ONCE: CompareOptions = CompareOptions { repeats: Some(1), folds: None, rows: None };
+fn once() -> CompareOptions {
+    CompareOptions { repeats: Some(1), folds: None, rows: None, ..CompareOptions::default() }
+}
 
 fn compared(table: &Table, method: Toy, options: &CompareOptions) -> Comparison {
     compare(table, &[("plain", Toy::Plain), ("other", method)], options, &Run::default()).unwrap()
@@ -59,7 +61,7 @@ fn errors_spreads_and_correlations_match_arithmetic() {
 #[test]
 fn the_interval_holds_the_true_ratio_about_nineteen_times_in_twenty() {
     let holds = |&seed: &u64| {
-        let options = CompareOptions { repeats: Some(4), ..ONCE };
+        let options = CompareOptions { repeats: Some(4), ..once() };
         let relative = compared(&related(300, seed), Toy::CopyFirst, &options).ranking.remove(0).relative;
         (relative.low..=relative.high).contains(&0.6)
     };
@@ -70,7 +72,7 @@ fn the_interval_holds_the_true_ratio_about_nineteen_times_in_twenty() {
 #[test]
 fn a_hidden_cell_leaves_no_trace_in_what_a_method_sees() {
     let table = example::table("x,label\n1,a\n3,a\n900,rare\n2,b\n2,b").unwrap();
-    let (_, seen) = spied(&table, &CompareOptions { repeats: Some(20), ..ONCE });
+    let (_, seen) = spied(&table, &CompareOptions { repeats: Some(20), ..once() });
     let lacking = |column: usize| seen.iter().filter(move |table| table.column(column).get(2).is_none());
     assert!(lacking(0).count() > 0 && lacking(0).all(|table| table.column(0).spec().range == Some((1.0, 3.0))));
     assert!(lacking(1).count() > 0 && lacking(1).all(|table| table.column(1).levels() == ["a", "b"]));
@@ -80,7 +82,7 @@ fn a_hidden_cell_leaves_no_trace_in_what_a_method_sees() {
 fn the_plain_guess_is_made_without_the_hidden_cell() {
     // Hiding each cell once gives the rounded means 301, 301, 2 and 302 in some order.
     let table = example::table("x\n1\n3\n900\n2").unwrap();
-    let baseline = compared(&table, Toy::Plain, &CompareOptions { repeats: Some(4), ..ONCE }).columns[0].baseline;
+    let baseline = compared(&table, Toy::Plain, &CompareOptions { repeats: Some(4), ..once() }).columns[0].baseline;
     let expected = ((301f64.powi(2) + 298f64.powi(2) + 898f64.powi(2) + 299f64.powi(2)) / 4.0).sqrt();
     assert!((baseline - expected).abs() < 1e-9, "{baseline}");
 }
@@ -89,7 +91,7 @@ fn the_plain_guess_is_made_without_the_hidden_cell() {
 fn labels_are_scored_by_their_text_when_hiding_changes_their_codes() {
     let text = format!("v\nb\n{}", "a\n".repeat(9));
     let comparison =
-        compared(&example::table(&text).unwrap(), Toy::Plain, &CompareOptions { repeats: Some(10), ..ONCE });
+        compared(&example::table(&text).unwrap(), Toy::Plain, &CompareOptions { repeats: Some(10), ..once() });
     assert_eq!((comparison.columns[0].cells, comparison.columns[0].methods[0].error), (10, 0.1));
 }
 
@@ -98,7 +100,7 @@ fn cells_are_hidden_in_the_tables_own_patterns() {
     let stream = &mut stream(2);
     let [a, b, c] = [0, 0, 5].map(|phase| without(&normal(500, stream), |row| row % 10 == phase));
     let (_, seen) =
-        spied(&example::numbers([("a", a), ("b", b), ("c", c), ("full", normal(500, stream))]).unwrap(), &ONCE);
+        spied(&example::numbers([("a", a), ("b", b), ("c", c), ("full", normal(500, stream))]).unwrap(), &once());
     let trial = seen.iter().max_by_key(|table| table.column(0).gap_count()).unwrap();
     assert_eq!(trial.columns().iter().map(|column| column.gap_count()).collect::<Vec<_>>(), [95, 95, 95, 0]);
     assert_eq!(trial.column(0).gap_rows(), trial.column(1).gap_rows());
@@ -107,9 +109,9 @@ fn cells_are_hidden_in_the_tables_own_patterns() {
 #[test]
 fn unfilled_cells_count_as_the_mean_and_a_refusal_is_noted() {
     let table = related(200, 3);
-    let idle = compared(&table, Toy::Idle, &ONCE).ranking.remove(1);
+    let idle = compared(&table, Toy::Idle, &once()).ranking.remove(1);
     assert_eq!((idle.method.as_str(), idle.relative.relative_error, idle.unfilled), ("other", 1.0, 18));
-    let refused = compared(&table, Toy::Refusing, &ONCE);
+    let refused = compared(&table, Toy::Refusing, &once());
     assert_eq!(
         (refused.ranking.len(), refused.notes[0].text.as_str()),
         (1, "the method other is left out: it does not suit")
@@ -132,7 +134,7 @@ fn cross_validation_fits_methods_on_the_training_part_alone() {
         ("x", without(&normal(100, stream), |row| row % 4 == 0)),
         ("goal", normal(100, stream)),
     ]);
-    let (_, seen) = spied(&with_target(table.unwrap(), "goal"), &ONCE);
+    let (_, seen) = spied(&with_target(table.unwrap(), "goal"), &once());
     let mut parts: Vec<&Table> = seen.iter().filter(|table| table.height() < 100).collect();
     // A method may be fitted twice on a part: for the part's own gaps, and for new rows.
     parts.sort_by_key(|part| format!("{:?}", part.column(0).values()));
@@ -165,7 +167,7 @@ fn an_indicator_of_informative_gaps_wins_for_labels_too() {
 #[test]
 fn indicators_of_random_gaps_are_seldom_called_better() {
     let is_alarm = |&seed: &u64| {
-        let validation = compared(&with_target(related(200, seed), "x"), Toy::Idle, &ONCE).validation.unwrap();
+        let validation = compared(&with_target(related(200, seed), "x"), Toy::Idle, &once()).validation.unwrap();
         validation.strategies[1].clearly_better
     };
     assert!((0..100).filter(is_alarm).count() <= 3);
@@ -178,10 +180,10 @@ fn what_cannot_be_cross_validated_is_explained() {
     let table = |goal: Vec<f64>| {
         with_target(example::numbers([("a", a.clone()), ("b", b.clone()), ("goal", goal)]).unwrap(), "goal")
     };
-    let no_complete_rows = compared(&table(normal(60, stream)), Toy::Plain, &ONCE);
+    let no_complete_rows = compared(&table(normal(60, stream)), Toy::Plain, &once());
     assert_eq!(no_complete_rows.validation.unwrap().strategies.len(), 4);
     assert!(no_complete_rows.notes[0].text.starts_with("deletion is left out"));
-    let constant = compared(&table(vec![1.0; 60]), Toy::Plain, &ONCE);
+    let constant = compared(&table(vec![1.0; 60]), Toy::Plain, &once());
     assert!(constant.validation.is_none() && constant.notes[0].text.ends_with("all its values are equal"));
 }
 
@@ -205,9 +207,9 @@ fn bad_settings_and_empty_tables_are_refused() {
             .to_string()
     };
     assert!(
-        refusal("x\n1\n2\n3\n4", CompareOptions { folds: Some(1), ..ONCE })
+        refusal("x\n1\n2\n3\n4", CompareOptions { folds: Some(1), ..once() })
             .starts_with("folds must be between 2 and 100")
     );
-    assert!(refusal("x\n1\n2\n3\n4", CompareOptions { repeats: Some(0), ..ONCE }).starts_with("repeats must be"));
-    assert!(["x", "x\n7\n7\n7\n7\n_"].iter().all(|text| refusal(text, ONCE).contains("nothing to score")));
+    assert!(refusal("x\n1\n2\n3\n4", CompareOptions { repeats: Some(0), ..once() }).starts_with("repeats must be"));
+    assert!(["x", "x\n7\n7\n7\n7\n_"].iter().all(|text| refusal(text, once()).contains("nothing to score")));
 }

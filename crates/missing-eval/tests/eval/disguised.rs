@@ -23,7 +23,7 @@ fn a_sentinel_is_suggested_and_never_recoded_unasked() {
     let frame = example::frame("temp\n11\n13\n-999\n_").unwrap();
     let before = profiled(&Table::new(frame.clone()).unwrap());
     assert_eq!((before.gaps, before.disguised[0].value.as_str(), before.disguised[0].cells), (1, "-999", 1));
-    assert_eq!(before.next[0].command, "missing profile table.csv --na temp=-999");
+    assert_eq!(before.next[0].options.reading.tokens, [Token::in_column("temp", "-999", State::Lost)]);
 
     let mut options = TableOptions::default();
     options.reading.tokens.push(Token::in_column("temp", "-999", State::Lost));

@@ -1,7 +1,7 @@
 //! Counts, patterns, Little's test and the advice.
 
 use missing_core::{Run, State, Table, TableOptions, Token, example};
-use missing_eval::{LittleTest, Profile, ProfileOptions, profile};
+use missing_eval::{Action, LittleTest, Profile, ProfileOptions, profile};
 use proptest::prelude::*;
 use rand::RngExt;
 
@@ -14,10 +14,6 @@ pub fn profiled(table: &Table) -> Profile {
 fn reason_of(table: &Table) -> String {
     let LittleTest::NotRun { reason } = profiled(table).little else { panic!("the test ran") };
     reason
-}
-
-fn commands(profile: &Profile) -> Vec<&str> {
-    profile.next.iter().map(|step| step.command.as_str()).collect()
 }
 
 #[test]
@@ -115,10 +111,7 @@ fn few_random_gaps_may_be_deleted() {
             .unwrap(),
     );
     assert!(profile.advice[1].contains("Deleting them is reasonable"));
-    assert_eq!(
-        commands(&profile),
-        ["missing drop table.csv -o table-complete.csv", "missing impute table.csv -o table-filled.csv"]
-    );
+    assert_eq!(Vec::from_iter(profile.next.iter().map(|step| step.action)), [Action::Drop, Action::Impute]);
 }
 
 #[test]
@@ -127,12 +120,9 @@ fn a_mostly_empty_column_is_left_out_of_the_suggested_commands() {
     let (remark, size) =
         (without(&normal(200, stream), |row| row % 10 > 0), without(&normal(200, stream), |row| row % 4 == 1));
     let table = example::numbers([("it's, rare", remark), ("size", size), ("other", normal(200, stream))]).unwrap();
-    let options =
-        ProfileOptions { file: "my data.xlsx".into(), reading_arguments: vec!["--sheet".into(), "Q 1".into()] };
-    let profile = profile(&table, &options, &Run::default()).unwrap();
+    let profile = profiled(&table);
     assert!(profile.advice[0].ends_with("the complete rows then rise from 20 to 150."), "{:?}", profile.advice);
-    let expected = r"missing impute 'my data.xlsx' --sheet 'Q 1' --ignore 'it'\''s\, rare' -o 'my data-filled.xlsx'";
-    assert_eq!(commands(&profile)[1], expected);
+    assert_eq!((profile.next[1].action, &profile.next[1].options.ignore), (Action::Impute, &vec!["it's, rare".into()]));
 }
 
 #[test]

@@ -61,7 +61,7 @@ impl Imputer for Toy {
         match self {
             Self::CopyFirst => return Ok(ToyModel::CopyFirst),
             Self::Idle => return Ok(ToyModel::Values(Vec::new())),
-            Self::Refusing => return Err(Error::Unsuitable("it does not suit".into())),
+            Self::Refusing => return Err(Error::TooLittleData("it does not suit".into())),
             Self::Spy(seen) => seen.lock().unwrap().push(table.clone()),
             Self::Plain => {}
         }

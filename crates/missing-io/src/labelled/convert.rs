@@ -3,7 +3,7 @@
 use encoding_rs::UTF_8;
 use foldhash::HashSet;
 
-use super::dataset::{Cells, Dataset, Home, Scale, Variable, tag_of, tagged};
+use super::dataset::{Dataset, Home, Scale, Variable, VariableCells, tag_of, tagged};
 use super::{spss, stata};
 use crate::Format;
 
@@ -48,7 +48,7 @@ impl Dataset {
         self.home = Home::None;
         for variable in &mut self.variables {
             variable.origin = None;
-            let Cells::Texts(texts) = &mut variable.cells else { continue };
+            let VariableCells::Texts(texts) = &mut variable.cells else { continue };
             for text in texts {
                 let kept = if variable.missing_texts.contains(text) { &[] } else { &text[..] };
                 *text = encoding.decode_without_bom_handling(kept).0.into_owned().into();
@@ -59,7 +59,7 @@ impl Dataset {
 
 impl Variable {
     fn recode(&mut self, new_code: impl Fn(f64) -> f64) {
-        let Cells::Numbers(cells) = &mut self.cells else { return };
+        let VariableCells::Numbers(cells) = &mut self.cells else { return };
         cells
             .iter_mut()
             .chain(self.value_labels.iter_mut().map(|label| &mut label.0))
@@ -67,7 +67,7 @@ impl Variable {
     }
 
     fn codes(&self) -> impl Iterator<Item = f64> {
-        let cells = if let Cells::Numbers(cells) = &self.cells { &cells[..] } else { &[] };
+        let cells = if let VariableCells::Numbers(cells) = &self.cells { &cells[..] } else { &[] };
         cells.iter().copied().chain(self.value_labels.iter().map(|label| label.0))
     }
 

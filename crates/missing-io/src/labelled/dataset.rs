@@ -33,7 +33,7 @@ pub enum Home {
 pub struct Variable {
     pub name: String,
     pub label: String,
-    pub cells: Cells,
+    pub cells: VariableCells,
     pub scale: Scale,
     /// By code, which may be a [`tagged`] gap.
     pub value_labels: Vec<(f64, String)>,
@@ -45,7 +45,7 @@ pub struct Variable {
 }
 
 #[derive(Clone, Debug)]
-pub enum Cells {
+pub enum VariableCells {
     /// NaN is a gap.
     Numbers(Vec<f64>),
     /// In the dataset's encoding, in which real files are not always valid. A blank is a gap.
@@ -96,7 +96,7 @@ impl Scale {
 }
 
 impl Variable {
-    pub fn new(name: &str, cells: Cells, scale: Scale) -> Self {
+    pub fn new(name: &str, cells: VariableCells, scale: Scale) -> Self {
         let (value_labels, missing, missing_texts) = Default::default();
         Self {
             name: name.into(),
@@ -116,7 +116,7 @@ impl Variable {
 
     /// The longest text, in bytes.
     pub fn longest(&self) -> usize {
-        if let Cells::Texts(texts) = &self.cells { texts.iter().map(Vec::len).max().unwrap_or(0) } else { 0 }
+        if let VariableCells::Texts(texts) = &self.cells { texts.iter().map(Vec::len).max().unwrap_or(0) } else { 0 }
     }
 }
 

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use missing_core::{Error, Kind, Patch, Revision, Series, Table, text};
 use polars_core::prelude::{DataType, TimeUnit};
 
-use super::dataset::{Cells, Clock, Dataset, Home, SECONDS_A_DAY, Scale, Variable};
+use super::dataset::{Clock, Dataset, Home, SECONDS_A_DAY, Scale, Variable, VariableCells};
 use crate::Result;
 use crate::text::render::as_text;
 
@@ -26,8 +26,8 @@ impl Dataset {
         let mut own = self.variables.clone();
         if let Some(rows) = &revision.rows {
             own.iter_mut().for_each(|variable| match &mut variable.cells {
-                Cells::Numbers(cells) => *cells = rows.iter().map(|&row| cells[row]).collect(),
-                Cells::Texts(cells) => *cells = rows.iter().map(|&row| cells[row].clone()).collect(),
+                VariableCells::Numbers(cells) => *cells = rows.iter().map(|&row| cells[row]).collect(),
+                VariableCells::Texts(cells) => *cells = rows.iter().map(|&row| cells[row].clone()).collect(),
             });
         }
         for patch in &revision.patches {
@@ -53,8 +53,8 @@ impl Dataset {
         for (&row, &value) in patch.rows.iter().zip(&patch.values) {
             let written = || text::value_text(kind, &patch.labels, value);
             match &mut variable.cells {
-                Cells::Texts(cells) => cells[row] = self.encode(&written())?,
-                Cells::Numbers(cells) => {
+                VariableCells::Texts(cells) => cells[row] = self.encode(&written())?,
+                VariableCells::Numbers(cells) => {
                     let code = match (kind, clock) {
                         _ if value.is_nan() => Some(f64::NAN),
                         (Kind::Number | Kind::Integer, None) => Some(value),
@@ -71,7 +71,7 @@ impl Dataset {
                     };
                     cells[row] = code.ok_or_else(|| {
                         let (name, fill) = (&variable.name, written());
-                        Error::Unsuitable(format!(
+                        Error::Unwritable(format!(
                             "variable {name:?} holds codes, and has none for {fill:?}; give it that value label, or write CSV or Parquet"
                         ))
                     })?;
@@ -116,9 +116,9 @@ impl Dataset {
                 .iter()
                 .map(|cell| self.encode(cell.unwrap_or_default()))
                 .collect::<Result<_>>()?;
-            return Ok(Variable::new(series.name(), Cells::Texts(texts), Scale::Plain));
+            return Ok(Variable::new(series.name(), VariableCells::Texts(texts), Scale::Plain));
         };
-        let mut variable = Variable::new(series.name(), Cells::Numbers(cells), scale);
+        let mut variable = Variable::new(series.name(), VariableCells::Numbers(cells), scale);
         if series.dtype().is_bool() {
             variable.value_labels = vec![(0.0, "false".into()), (1.0, "true".into())];
         }
@@ -128,7 +128,7 @@ impl Dataset {
     fn encode(&self, text: &str) -> Result<Vec<u8>> {
         match self.encoding.encode(text) {
             (bytes, _, false) => Ok(bytes.into()),
-            _ => Err(Error::Unsuitable(format!(
+            _ => Err(Error::Unwritable(format!(
                 "{text:?} has characters that the file's encoding, {}, lacks; write CSV or Parquet",
                 self.encoding.name()
             ))
@@ -141,7 +141,7 @@ impl Variable {
     /// A fill that falls on a declared code amid the values would still be a gap, so it moves to the
     /// nearest value. A code outside them, such as 99 on a scale to 5, was asked for.
     fn avoid_missing_codes(&mut self, rows: &[usize]) {
-        let Cells::Numbers(cells) = &self.cells else { return };
+        let VariableCells::Numbers(cells) = &self.cells else { return };
         let hits: Vec<usize> =
             rows.iter().copied().filter(|&row| !cells[row].is_nan() && self.is_missing(cells[row])).collect();
         if hits.is_empty() {
@@ -149,7 +149,7 @@ impl Variable {
         }
         let mut values: Vec<f64> = cells.iter().copied().filter(|&code| !self.is_missing(code)).collect();
         values.sort_by(f64::total_cmp);
-        let Cells::Numbers(cells) = &mut self.cells else { return };
+        let VariableCells::Numbers(cells) = &mut self.cells else { return };
         for row in hits {
             let (fill, above) = (cells[row], values.partition_point(|&value| value < cells[row]));
             if let Some(&[below, above]) = above.checked_sub(1).and_then(|below| values.get(below..=above)) {

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use sas7bdat::{CellValue, LogicalType};
 
-use super::dataset::{Cells, Clock, DAYS_FROM_1960_TO_1970, Dataset, Home, SECONDS_A_DAY, Scale, Variable};
+use super::dataset::{Clock, DAYS_FROM_1960_TO_1970, Dataset, Home, SECONDS_A_DAY, Scale, Variable, VariableCells};
 use crate::guard::damaged;
 use crate::{Format, Result, limits};
 
@@ -21,17 +21,17 @@ pub fn read(name: &str, bytes: Vec<u8>) -> Result<Dataset> {
             _ => Scale::Plain,
         };
         let is_text = matches!(column.logical_type, LogicalType::String | LogicalType::Bytes);
-        let cells = if is_text { Cells::Texts(Vec::new()) } else { Cells::Numbers(Vec::new()) };
+        let cells = if is_text { VariableCells::Texts(Vec::new()) } else { VariableCells::Numbers(Vec::new()) };
         Variable { label: column.label.clone().unwrap_or_default(), ..Variable::new(&column.name, cells, scale) }
     };
     let (mut variables, mut height): (Vec<Variable>, usize) = (file.columns().iter().map(variable).collect(), 0);
     let visited = file.visit_rows(|row| {
         for (variable, cell) in variables.iter_mut().zip(row.iter()) {
             match (&mut variable.cells, cell) {
-                (Cells::Texts(texts), CellValue::Str(text)) => texts.push(text.as_bytes().into()),
-                (Cells::Texts(texts), CellValue::Bytes(bytes)) => texts.push(bytes.to_vec()),
-                (Cells::Texts(texts), _) => texts.push(Vec::new()),
-                (Cells::Numbers(numbers), cell) => numbers.push(number(cell)),
+                (VariableCells::Texts(texts), CellValue::Str(text)) => texts.push(text.as_bytes().into()),
+                (VariableCells::Texts(texts), CellValue::Bytes(bytes)) => texts.push(bytes.to_vec()),
+                (VariableCells::Texts(texts), _) => texts.push(Vec::new()),
+                (VariableCells::Numbers(numbers), cell) => numbers.push(number(cell)),
             }
         }
         height += 1;

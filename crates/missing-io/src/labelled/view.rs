@@ -8,7 +8,7 @@ use missing_core::{Mark, NamedFrom, Note, NoteKind, RawColumn, Series, State, te
 use polars_core::prelude::{DataType, TimeUnit};
 use rayon::prelude::*;
 
-use super::dataset::{Cells, Dataset, SECONDS_A_DAY, Scale, Variable, key, tag_of};
+use super::dataset::{Dataset, SECONDS_A_DAY, Scale, Variable, VariableCells, key, tag_of};
 use crate::Result;
 use crate::cells::{Brief, Goal};
 
@@ -19,8 +19,8 @@ impl Dataset {
     pub fn columns(&self, goal: Goal) -> Result<(Vec<RawColumn>, Vec<Note>)> {
         let briefs = goal.briefs(&self.variables.iter().map(|variable| variable.name.clone()).collect::<Vec<_>>())?;
         let column = |(variable, brief): (&Variable, &Brief)| match &variable.cells {
-            Cells::Numbers(codes) => numbers(variable, codes, brief),
-            Cells::Texts(texts) => Ok(self.texts(variable, texts, brief)),
+            VariableCells::Numbers(codes) => numbers(variable, codes, brief),
+            VariableCells::Texts(texts) => Ok(self.texts(variable, texts, brief)),
         };
         let (columns, notes): (_, Vec<Vec<Note>>) =
             self.variables.par_iter().zip(&briefs).map(column).collect::<Result<_>>()?;
@@ -126,7 +126,7 @@ impl Variable {
     }
 
     fn has(&self, code: f64) -> bool {
-        matches!(&self.cells, Cells::Numbers(codes) if codes.contains(&code))
+        matches!(&self.cells, VariableCells::Numbers(codes) if codes.contains(&code))
     }
 }
 

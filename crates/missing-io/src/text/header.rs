@@ -20,25 +20,25 @@ pub struct Top {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Shape {
+enum CellForm {
     Word,
     Number,
     Date,
 }
 
 /// What a cell looks like; `None` for a gap.
-fn shape(cell: &str) -> Option<Shape> {
+fn shape(cell: &str) -> Option<CellForm> {
     if cell.is_empty() || words::is_gap_among_values(cell) {
         None
     } else if number::is_number(cell) {
-        Some(Shape::Number)
+        Some(CellForm::Number)
     } else {
-        Some(if date::is_date(cell) { Shape::Date } else { Shape::Word })
+        Some(if date::is_date(cell) { CellForm::Date } else { CellForm::Word })
     }
 }
 
 pub fn is_value(cell: &str) -> bool {
-    shape(cell).is_some_and(|shape| shape != Shape::Word)
+    shape(cell).is_some_and(|shape| shape != CellForm::Word)
 }
 
 /// The name of a column that the file does not name.
@@ -114,7 +114,7 @@ fn heads_table(line: &Line, above: &[&Line], below: &[Line], after_blank: bool, 
     let names = line.filled().count();
     let rows = || below.iter().filter(|row| !row.is_blank()).take(30);
     let most_in_a_row = rows().map(|row| row.filled().count()).max().unwrap_or(0);
-    let starts_with_name = line.filled().next().is_some_and(|cell| shape(cell) == Some(Shape::Word));
+    let starts_with_name = line.filled().next().is_some_and(|cell| shape(cell) == Some(CellForm::Word));
     if line.span() > width || names + 1 < most_in_a_row || !starts_with_name || has_repeats(line) {
         return false;
     }
@@ -126,12 +126,12 @@ fn heads_table(line: &Line, above: &[&Line], below: &[Line], after_blank: bool, 
     let is_narrower = |title: &&Line| is_title(title) || title.filled().count() < names;
     // A line with a name over every column of values is a header by its own evidence.
     let typed: Vec<usize> = (0..line.span())
-        .filter(|&column| column_shape(below, column).is_some_and(|shape| shape != Shape::Word))
+        .filter(|&column| column_shape(below, column).is_some_and(|shape| shape != CellForm::Word))
         .collect();
     let names_values = !typed.is_empty()
         && typed
             .iter()
-            .all(|&column| column == 0 && line.cell(0).is_empty() || shape(line.cell(column)) == Some(Shape::Word));
+            .all(|&column| column == 0 && line.cell(0).is_empty() || shape(line.cell(column)) == Some(CellForm::Word));
     let could_be_header = |title: &&Line| {
         title.cells.len() == width
             && title.span() >= line.span()
@@ -161,7 +161,7 @@ fn has_repeats(line: &Line) -> bool {
 }
 
 /// What most cells of a column look like.
-fn column_shape(lines: &[Line], column: usize) -> Option<Shape> {
+fn column_shape(lines: &[Line], column: usize) -> Option<CellForm> {
     commonest(lines.iter().filter_map(|line| shape(line.cell(column))).take(12)).map(|(shape, _)| shape)
 }
 
@@ -172,7 +172,7 @@ fn is_data(line: &Line, below: &[Line]) -> bool {
     for column in 0..line.span() {
         match (shape(line.cell(column)), column_shape(below, column)) {
             (None, _) | (_, None) => {}
-            (Some(Shape::Word), Some(Shape::Word)) => labels.push(column),
+            (Some(CellForm::Word), Some(CellForm::Word)) => labels.push(column),
             (own, usual) if own == usual => values.push(column),
             _ => return false,
         }
@@ -209,8 +209,8 @@ fn starts_with_units(lines: &[Line], reading: &Reading) -> bool {
     let (mut units, mut is_certain) = (0, false);
     for (column, cell) in line.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
         let is_bracketed = cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
-        let over_values = column_shape(below, column).is_some_and(|shape| shape != Shape::Word);
-        let is_unit = (cell == "-" || shape(cell) == Some(Shape::Word))
+        let over_values = column_shape(below, column).is_some_and(|shape| shape != CellForm::Word);
+        let is_unit = (cell == "-" || shape(cell) == Some(CellForm::Word))
             && (is_bracketed || over_values || cell == "-")
             && !cell.starts_with(['<', '>', '~', '#', '*'])
             && !cell.contains(|c: char| c.is_ascii_digit() && c != '2' && c != '3')
@@ -232,11 +232,11 @@ fn starts_with_units(lines: &[Line], reading: &Reading) -> bool {
 fn starts_with_descriptions(lines: &[Line], reading: &Reading) -> bool {
     let Some((line, below)) = lines.split_first() else { return false };
     let is_import_code = |line: &Line| !line.is_blank() && line.filled().all(|cell| cell.starts_with("{\"ImportId\":"));
-    let typed =
-        (0..line.cells.len()).filter(|&column| column_shape(below, column).is_some_and(|shape| shape != Shape::Word));
+    let typed = (0..line.cells.len())
+        .filter(|&column| column_shape(below, column).is_some_and(|shape| shape != CellForm::Word));
     let is_text = |&column: &usize| {
         let cell = line.cell(column);
-        shape(cell) == Some(Shape::Word)
+        shape(cell) == Some(CellForm::Word)
             && cell.starts_with(char::is_alphabetic)
             && !reading.tokens.iter().any(|token| token.text == cell)
             && below.iter().all(|row| row.cell(column) != cell)

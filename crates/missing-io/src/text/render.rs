@@ -95,7 +95,7 @@ pub fn as_text(series: &Series) -> Result<Series> {
             let problem = format!(
                 "column {name:?} holds nested, binary or extension values, which only Parquet and Arrow can store; write one of those"
             );
-            return Err(missing_core::Error::Unsuitable(problem).into());
+            return Err(missing_core::Error::Unwritable(problem).into());
         }
         _ => series.cast(&DataType::String)?,
     })

@@ -3,11 +3,11 @@
 
 mod index;
 mod scan;
+mod stored;
 
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::simd::{F32x8, F64x4, Isa, Vector, vectorised_with};
 use index::Index;
@@ -22,7 +22,7 @@ const TILE_BYTES: usize = 96 * 1024;
 const INDEXED_SHAPES: [(usize, usize); 2] = [(8_192, 12), (65_536, 24)];
 
 /// `f64` where ties and peers' results must be met exactly, `f32` for twice the speed.
-pub trait Real: Copy + Send + Sync + Into<f64> {
+pub trait Real: missing_core::packed::Packed + Copy + Send + Sync + Into<f64> {
     /// A vector of this type.
     type Vector: Vector<Lane = Self>;
 
@@ -129,13 +129,12 @@ pub struct Neighbour {
 }
 
 /// Rows to search, with NaN for what they lack, stored so that many are compared at once.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Donors<F> {
     rows: usize,
     width: usize,
     /// For each block of rows, each column's cells.
     blocks: Vec<[F; LANES]>,
-    #[serde(skip, default = "OnceLock::new")]
     index: OnceLock<Index<F>>,
 }
 
@@ -161,11 +160,9 @@ impl<F: Real> Donors<F> {
         self.blocks[row / LANES * self.width + column][row % LANES].into()
     }
 
-    /// Whether donors loaded from a file are whole, and have this many columns.
-    pub fn has_width(&self, width: usize) -> bool {
-        self.width == width
-            && self.rows.div_ceil(LANES).checked_mul(width) == Some(self.blocks.len())
-            && (width > 0 || self.rows == 0)
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.width
     }
 
     /// Runs `count` searches in parallel. `use_found(index, search, lists)` gets, for each wanted

@@ -15,13 +15,12 @@ fn assert_near(found: &[f64], expected: &[f64]) {
 }
 
 #[test]
-fn a_line_with_its_variances_ignores_constant_and_collinear_columns() {
+fn a_line_ignores_constant_and_collinear_columns() {
     // x = 1..4 and y = 1, 3, 2, 4 give 0.5 + 0.8x and a residual variance of 1.8 / 2.
     let x = Mat::from_fn(4, 3, |row, column| [row as f64 + 1.0, 0.1, 100.0 * row as f64][column]);
     let line = LeastSquares::fit(x.as_ref(), &[1.0, 3.0, 2.0, 4.0], 0.0);
     assert_near(&[line.intercept, line.slopes[0], line.residual_squares], &[0.5, 0.8, 1.8]);
     assert_eq!(line.factor.set_aside(), [1, 2]);
-    assert_near(&line.variances().unwrap(), &[0.9 * (0.25 + 6.25 / 5.0), 0.9 / 5.0, 0.0, 0.0]);
 }
 
 #[test]
@@ -29,7 +28,7 @@ fn em_finds_the_closed_form_for_a_monotone_pattern() {
     // The regression 0.5 + 0.8x of the complete rows, carried to the mean 3.5 of all x.
     let nan = f64::NAN;
     let cells = [1.0, 1.0, 2.0, 3.0, 3.0, 2.0, 4.0, 4.0, 5.0, nan, 6.0, nan];
-    let em = Em { steps: 2000, tolerance: 1e-11, ridge: 0.0, tails: None };
+    let em = Em { steps: 2000, tolerance: 1e-11, ridge: 0.0, degrees_of_freedom: None };
     let (model, settled) =
         Gaussian::fit(Rows { cells: &cells, width: 2 }, em, &Run::default().stage("test", 1)).unwrap();
     let spread = 35.0 / 12.0;
@@ -44,7 +43,7 @@ fn em_finds_the_closed_form_for_a_monotone_pattern() {
 
 #[test]
 fn a_long_tail_is_tamed_by_logarithms() {
-    let scale = Scale::tamed(&[1.0, 10.0, 100.0, 1000.0, 10_000.0, f64::NAN]);
+    let scale = Scale::robust(&[1.0, 10.0, 100.0, 1000.0, 10_000.0, f64::NAN]);
     assert_near(&[scale.standardise(100.0), scale.restore(scale.standardise(7.0))], &[0.0, 7.0]);
     assert!(scale.standardise(f64::NAN).is_nan() && scale.standardise(-5.0).is_finite());
 }

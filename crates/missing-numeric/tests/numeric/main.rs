@@ -1,8 +1,8 @@
 //! Tests of the numeric building blocks.
 
 mod calibration;
+mod glm;
 mod linear;
-mod logistic;
 mod neighbours;
 mod vectors;
 

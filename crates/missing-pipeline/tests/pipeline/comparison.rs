@@ -6,10 +6,12 @@ use missing_pipeline::eval::{CompareOptions, Comparison, Standing, fill_split};
 
 use crate::support::{frame, gappy, plan, table_with, uniform};
 
-const TWICE: CompareOptions = CompareOptions { repeats: Some(2), folds: None, rows: None };
+fn twice() -> CompareOptions {
+    CompareOptions { repeats: Some(2), folds: None, rows: None, ..CompareOptions::default() }
+}
 
 fn compared(table: &Table, names: &[&str]) -> Comparison {
-    compare(table, &names.iter().map(|&name| name.to_owned()).collect::<Vec<_>>(), &TWICE, &Run::default()).unwrap()
+    compare(table, &names.iter().map(|&name| name.to_owned()).collect::<Vec<_>>(), &twice(), &Run::default()).unwrap()
 }
 
 fn flu_by_class() -> Table {

@@ -1,7 +1,7 @@
 //! Tables on which fitting is known to go wrong, with the right fill for each.
 
 use missing_core::{Filled, Imputer, NoteKind, Run, Table, example};
-use missing_pipeline::{Method, MethodOptions, Plan, filled_cells};
+use missing_pipeline::{Method, MethodInfo, MethodOptions, Plan, filled_cells};
 
 use crate::support::{frame, gappy, mixed, notes, plan, saved_bytes, table, uniform};
 
@@ -80,7 +80,7 @@ fn one_iteration_gives_a_result_and_names_what_had_not_settled() {
 #[test]
 fn a_model_does_not_grow_with_its_iterations() {
     let table = Table::new(mixed(40, 0.2)).unwrap();
-    for method in Method::ALL.iter().filter(|info| info.options.contains(&"iterations")) {
+    for method in MethodInfo::all().iter().filter(|info| info.takes("iterations")) {
         let [ten, hundred] =
             [10, 100].map(|count| saved_bytes(&with_option(method.name, "iterations", count), &table).len());
         assert!(hundred < 2 * ten, "{}: {ten} bytes became {hundred}", method.name);

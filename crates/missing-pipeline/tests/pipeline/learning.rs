@@ -16,7 +16,7 @@ fn with_target(frame: DataFrame, target: &str) -> Table {
 }
 
 fn validated(table: &Table, method: &str, folds: usize, filling: &str) -> (Validation, LearnReport) {
-    let validation = CrossValidation { folds, filling: Some(plan(filling)) };
+    let validation = CrossValidation { folds, filling: Some(plan(filling)), ..CrossValidation::default() };
     let report = learn(table, &learner(method), Some(&validation), &Run::default()).unwrap().report;
     (report.validation.clone().unwrap(), report)
 }
@@ -110,11 +110,11 @@ fn a_saved_classifier_is_the_same_and_a_damaged_one_is_refused_or_harmless() {
         assert_eq!(SavedModel::from_bytes(&file).unwrap().into_classifier().unwrap(), classifier);
         assert!(SavedModel::from_bytes(&file).unwrap().into_imputer().is_err());
 
-        let payload = &file[SavedModel::HEADER_BYTES..];
+        let payload = crate::support::message_pack(&file);
         let mut refused = 0;
         for (at, byte) in (0..payload.len()).flat_map(|at| [0, 3, 0xFF].map(|byte| (at, byte))) {
             let damaged = [&payload[..at], &[byte], &payload[at + 1..]].concat();
-            match SavedModel::from_bytes(&crate::model_files::sealed(&damaged)).and_then(SavedModel::into_classifier) {
+            match SavedModel::from_bytes(&crate::model_files::file_of(&damaged)).and_then(SavedModel::into_classifier) {
                 Ok(classifier) => drop(classified(&classifier, &batch)),
                 Err(_) => refused += 1,
             }

@@ -3,6 +3,7 @@
 mod comparison;
 mod conformance;
 mod fitting;
+mod front_door;
 mod learning;
 mod model_files;
 mod plans;

@@ -1,15 +1,19 @@
 //! Model files that are cut short, damaged, newer or no models at all.
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use missing_core::{Run, Table};
-use missing_pipeline::SavedModel;
+use missing_core::{Run, Table, packed};
+use missing_pipeline::{SavedImputer, SavedModel};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
+use rmpv::Value;
 
-use crate::support::{apply, for_each_method, mixed, plan, reloaded, saved_bytes, table, table_with};
+use crate::support::{
+    apply, cells, for_each_method, message_pack, mixed, plan, reloaded, saved_bytes, table, table_with,
+};
 
 const HEADER: usize = SavedModel::HEADER_BYTES;
 
@@ -44,15 +48,22 @@ fn refusal(bytes: &[u8]) -> String {
     SavedModel::from_bytes(bytes).unwrap_err().to_string()
 }
 
+/// A file around any MessagePack.
+pub fn file_of(named: &[u8]) -> Vec<u8> {
+    let mut frame = lz4_flex::frame::FrameEncoder::new(Vec::new());
+    frame.write_all(named).unwrap();
+    sealed(2, &frame.finish().unwrap())
+}
+
 /// A file around any payload, with the right length and checksum.
-pub fn sealed(payload: &[u8]) -> Vec<u8> {
+fn sealed(version: u32, payload: &[u8]) -> Vec<u8> {
     let (length, checksum) = ((payload.len() as u64).to_le_bytes(), crc32fast::hash(payload).to_le_bytes());
-    [b"\x89MISSNG\n\x01\0\0\0".as_slice(), &length, &checksum, payload].concat()
+    [b"\x89MISSNG\n".as_slice(), &version.to_le_bytes(), &length, &checksum, payload].concat()
 }
 
 #[test]
 fn the_header_is_magic_version_length_and_checksum() {
-    assert_eq!(sealed(&small_file()[HEADER..]), small_file());
+    assert_eq!(file_of(&message_pack(&small_file())), small_file());
 }
 
 #[test]
@@ -84,10 +95,71 @@ fn a_newer_file_or_method_asks_for_an_upgrade() {
     newer[8] = 200;
     assert!(refusal(&newer).contains("format version 200"));
 
-    let mut payload = small_file().split_off(HEADER);
-    let tag = payload.windows(4).position(|word| word == b"mean").unwrap();
-    payload[tag..tag + 4].copy_from_slice(b"next");
-    assert!(refusal(&sealed(&payload)).contains("upgrade"));
+    let mut named = message_pack(&small_file());
+    let tag = named.windows(6).position(|word| word == b"simple").unwrap();
+    named[tag..tag + 6].copy_from_slice(b"future");
+    assert!(refusal(&file_of(&named)).contains("upgrade"));
+}
+
+/// The file after `edit` has been given the fields of each of its structs.
+fn with_fields(file: &[u8], edit: &dyn Fn(&mut Vec<(Value, Value)>)) -> Vec<u8> {
+    fn visit(value: &mut Value, edit: &dyn Fn(&mut Vec<(Value, Value)>)) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|item| visit(item, edit)),
+            Value::Map(fields) => {
+                fields.iter_mut().for_each(|field| visit(&mut field.1, edit));
+                // A map of one entry is a variant.
+                (fields.len() > 1).then(|| edit(fields));
+            }
+            _ => {}
+        }
+    }
+    let (mut model, mut named) = (rmpv::decode::read_value(&mut &message_pack(file)[..]).unwrap(), Vec::new());
+    visit(&mut model, edit);
+    rmpv::encode::write_value(&mut named, &model).unwrap();
+    file_of(&named)
+}
+
+#[test]
+fn a_file_gives_the_same_fills_after_fields_are_added_reordered_or_left_to_their_defaults() {
+    let (fitted, batch) = (Table::new(mixed(90, 0.1)).unwrap(), Table::new(mixed(20, 0.3)).unwrap());
+    let of_a_later_release = |fields: &mut Vec<(Value, Value)>| {
+        fields.push(("unit".into(), Value::Array(vec!["patient".into(), Value::Binary(vec![4, 1, 2, 3, 4])])));
+        fields.reverse();
+    };
+    let of_an_earlier_one = |fields: &mut Vec<(Value, Value)>| {
+        fields.retain(|(name, value)| !value.is_nil() && name.as_str() != Some("exact_labels"));
+    };
+    for_each_method(|_, plan| {
+        let file = saved_bytes(plan, &fitted);
+        let fills = |file: &[u8]| cells(&apply(&SavedImputer::from_bytes(file).unwrap(), &batch));
+        for edited in [with_fields(&file, &of_a_later_release), with_fields(&file, &of_an_earlier_one)] {
+            assert!(edited != file && fills(&edited) == fills(&file));
+        }
+    });
+}
+
+#[test]
+fn a_file_nested_without_end_is_refused() {
+    let mut named = message_pack(&small_file());
+    named[b"\x81\xa7Imputer".len()] += 1;
+    named.extend([b"\xa4deep".as_slice(), &[0x91; 1_000_000], &[0]].concat());
+    assert!(refusal(&file_of(&named)).contains("cannot read"));
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn packed_numbers_come_back_bit_for_bit(
+        floats in prop::collection::vec(prop_oneof![any::<f64>(), any::<f32>().prop_map(f64::from), Just(f64::NAN)], 0..3),
+        counts in prop::collection::vec(prop::collection::vec(prop_oneof![0..300u32, any::<u32>()], 0..3), 0..3),
+    ) {
+        #[derive(serde::Serialize, serde::Deserialize)]
+        struct Lists(#[serde(with = "packed")] Vec<f64>, #[serde(with = "packed")] Vec<Vec<u32>>);
+        let Lists(again, counted) = rmp_serde::from_slice(&rmp_serde::to_vec_named(&Lists(floats.clone(), counts.clone())).unwrap()).unwrap();
+        prop_assert!(again.iter().map(|it| it.to_bits()).eq(floats.iter().map(|it| it.to_bits())) && counted == counts);
+    }
 }
 
 #[test]
@@ -132,6 +204,32 @@ fn edits() -> impl Strategy<Value = Vec<Edit>> {
 }
 
 /// `PROPTEST_CASES` makes the search longer.
+fn assert_refused_or_harmless(payload: &[u8], file_of: impl Fn(&[u8]) -> Vec<u8>, batch: &Table) {
+    let config = Config {
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        cases: std::env::var("PROPTEST_CASES").map_or(100, |cases| cases.parse().unwrap()),
+        ..Config::default()
+    };
+    let outcome = TestRunner::new(config).run(&edits(), |edits| {
+        let mut damaged = payload.to_vec();
+        for Edit { place, near_start, removed, added } in edits {
+            let at = place.index(if near_start { damaged.len().min(1000) } else { damaged.len() });
+            damaged.splice(at..(at + removed).min(damaged.len()), added);
+        }
+        if let Ok(filled) =
+            SavedImputer::from_bytes(&file_of(&damaged)).and_then(|model| model.fill(batch, &Run::default()))
+        {
+            drop(filled.frame());
+            missing_pipeline::filled_cells(&filled).for_each(|cell| drop(cell.entries(1)));
+        }
+        prop_assert!(LARGEST_ALLOCATION.swap(0, Ordering::Relaxed) < 200 << 20);
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
 #[test]
 fn a_damaged_model_with_a_right_checksum_is_refused_or_harmless() {
     let batch = Table::new(mixed(12, 0.4)).unwrap();
@@ -139,28 +237,18 @@ fn a_damaged_model_with_a_right_checksum_is_refused_or_harmless() {
         [table_with(mixed(40, 0.1), |_| {}), table_with(mixed(12, 0.1), |options| options.by = Some("shop".into()))];
     for_each_method(|_, plan| {
         for table in &tables {
-            let payload = saved_bytes(plan, table).split_off(HEADER);
-            let config = Config {
-                rng_seed: RngSeed::Fixed(7),
-                failure_persistence: None,
-                max_shrink_iters: 0,
-                cases: std::env::var("PROPTEST_CASES").map_or(100, |cases| cases.parse().unwrap()),
-                ..Config::default()
-            };
-            let outcome = TestRunner::new(config).run(&edits(), |edits| {
-                let mut damaged = payload.clone();
-                for Edit { place, near_start, removed, added } in edits {
-                    let at = place.index(if near_start { damaged.len().min(1000) } else { damaged.len() });
-                    damaged.splice(at..(at + removed).min(damaged.len()), added);
-                }
-                let model = SavedModel::from_bytes(&sealed(&damaged)).and_then(SavedModel::into_imputer);
-                if let Ok(filled) = model.and_then(|model| model.fill(&batch, &Run::default())) {
-                    drop((filled.frame(), missing_pipeline::cells_frame(&filled)));
-                }
-                prop_assert!(LARGEST_ALLOCATION.swap(0, Ordering::Relaxed) < 200 << 20);
-                Ok(())
-            });
-            outcome.unwrap();
+            assert_refused_or_harmless(&message_pack(&saved_bytes(plan, table)), file_of, &batch);
         }
     });
+}
+
+#[test]
+fn so_is_one_of_format_1() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/models");
+    let batch = table(&std::fs::read_to_string(folder.join("new-rows.csv")).unwrap().replace("NA", "_"));
+    for name in ["auto", "linear", "forest", "knn", "analogy", "reduction", "pmm", "cart"] {
+        let file = std::fs::read(folder.join(format!("v1/impute-{name}.model"))).unwrap();
+        assert!(apply(&SavedImputer::from_bytes(&file).unwrap(), &batch).summary().gaps() > 0);
+        assert_refused_or_harmless(&file[HEADER..], |payload| sealed(1, payload), &batch);
+    }
 }

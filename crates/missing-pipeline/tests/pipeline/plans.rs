@@ -1,7 +1,7 @@
 //! Methods by name, their options, and plans.
 
 use missing_core::{Imputer, Run, Table, TableOptions, example};
-use missing_pipeline::{Method, MethodOptions, Plan};
+use missing_pipeline::{Method, MethodInfo, MethodOptions, Plan};
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -36,8 +36,8 @@ fn names_and_options_are_checked_with_a_suggestion() {
 
 #[test]
 fn every_declared_option_is_read() {
-    for info in Method::ALL {
-        for option in info.options {
+    for info in MethodInfo::all() {
+        for option in info.options.iter().map(|option| option.name) {
             let refused = Method::named(info.name, &MethodOptions::default().with(option, json!([[]])));
             assert!(refused.is_err_and(|error| error.to_string().starts_with(option)), "{option} of {}", info.name);
         }

@@ -1,7 +1,7 @@
 //! The report of cells, and the verdicts.
 
-use missing_core::{ColumnFills, Fallback, Fill, Filled, Fills, HeldOut, Source, Trust, df};
-use missing_pipeline::{Verdict, cells_frame};
+use missing_core::{ColumnFills, Fallback, Fill, Filled, Fills, HeldOut, Source, Trust};
+use missing_pipeline::{Verdict, filled_cells};
 
 use crate::support::table;
 
@@ -23,17 +23,16 @@ fn cells_come_by_row_with_corridor_probability_and_note() {
         ..ColumnFills::new(0, "one", kg)
     };
     let filled = Filled::settle(&table, Fills::of(vec![kg, ColumnFills::new(1, "two", pet)]));
-    let expected = df!(
-        "row" => [1i64, 2, 4, 4],
-        "column" => ["pet", "kg", "kg", "pet"],
-        "value" => ["dog", "4.25", "5.5", "cat"],
-        "low" => [None, Some("3"), None, None],
-        "high" => [None, Some("5.5"), None, None],
-        "confidence" => [Some(0.75), Some(0.9), None, None],
-        "method" => ["two", "one", "one", "two"],
-        "note" => ["copied from row 3 of the fitted table", "kg = 2 × age", Fallback::NoPredictors.description(), "extrapolated"],
+    let expected = serde_json::json!([
+        [1, "pet", "dog", null, null, 0.75, "two", "copied from row 3 of the fitted table"],
+        [2, "kg", 4.25, 3.0, 5.5, 0.9, "one", "kg = 2 × age"],
+        [4, "kg", 5.5, null, null, null, "one", Fallback::NoPredictors.description()],
+        [4, "pet", "cat", null, null, null, "two", "extrapolated"],
+    ]);
+    assert_eq!(
+        filled_cells(&filled).map(|cell| serde_json::json!(cell.entries(1))).collect::<serde_json::Value>(),
+        expected
     );
-    assert!(cells_frame(&filled).unwrap().equals_missing(&expected.unwrap()));
 }
 
 #[test]

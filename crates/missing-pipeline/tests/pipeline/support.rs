@@ -13,7 +13,7 @@ pub fn plan_of(info: &MethodInfo) -> Plan {
 }
 
 pub fn takes_value(info: &MethodInfo) -> bool {
-    info.options.contains(&"value")
+    info.takes("value")
 }
 
 pub fn plan(name: &str) -> Plan {
@@ -24,7 +24,7 @@ pub fn plan(name: &str) -> Plan {
 #[track_caller]
 pub fn for_each_method(check: impl Fn(&MethodInfo, &Plan)) {
     let fails = |info: &&MethodInfo| catch_unwind(AssertUnwindSafe(|| check(info, &plan_of(info)))).is_err();
-    let failed: Vec<&str> = Method::ALL.iter().filter(fails).map(|info| info.name).collect();
+    let failed: Vec<&str> = MethodInfo::all().iter().filter(fails).map(|info| info.name).collect();
     assert!(failed.is_empty(), "failed by {failed:?}");
 }
 
@@ -92,6 +92,13 @@ pub fn typed(rows: usize) -> DataFrame {
 
 pub fn saved_bytes(plan: &Plan, table: &Table) -> Vec<u8> {
     SavedModel::Imputer(plan.learn(table, &Run::default()).unwrap()).to_bytes().unwrap()
+}
+
+/// What a model file holds, decompressed.
+pub fn message_pack(file: &[u8]) -> Vec<u8> {
+    let mut named = Vec::new();
+    std::io::copy(&mut lz4_flex::frame::FrameDecoder::new(&file[SavedModel::HEADER_BYTES..]), &mut named).unwrap();
+    named
 }
 
 /// The model as it comes back from its file.

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from missing import _native
 from missing._filling import Data, Filling
 from missing._reports import Report, warn
-from missing._settings import Column, Reading, by_name, filling_settings, settings_of
+from missing._settings import Column, Reading, by_name, filling_settings, roles_of, settings_of
 from missing._tables import table_of
 
 if TYPE_CHECKING:
@@ -26,6 +26,9 @@ def pool(
     method: str = "pmm",
     iterations: int | None = None,
     donors: int | None = None,
+    by: Column = None,
+    plan: Mapping[Column, Any] | None = None,
+    bounds: Mapping[Column, tuple[Any, Any]] | None = None,
     shift: Mapping[Column, float] | None = None,
     confidence: float = 0.95,
     **reading: Unpack[Reading],
@@ -44,6 +47,8 @@ def pool(
         By default 20, or the percentage of incomplete rows if that is more.
     method : str
         How to draw the gaps: `pmm`, `norm`, `cart` or `hot-deck`, with `iterations` and `donors`.
+    by, plan, bounds
+        As for `impute`: draw within groups, draw single columns in another way, keep draws within limits.
     shift : dict
         An amount to add to a column's draws, to see whether the conclusions survive it.
     confidence : float
@@ -59,6 +64,8 @@ def pool(
     settings = settings_of(
         table,
         reading,
+        roles_of(table, by=by, bounds=bounds),
+        plan=by_name(table, "plan", plan),
         formula=formula,
         family=family,
         copies=copies,

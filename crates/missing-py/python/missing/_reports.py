@@ -25,7 +25,8 @@ class Report:
     """
 
     def __init__(self, native: _native.Report) -> None:
-        self._json, self._document, self._fragment = native.json, native.document, native.fragment
+        self._json, self._text = native.json, native.text
+        self._document, self._fragment = native.document, native.fragment
 
     def to_dict(self) -> dict[str, Any]:
         """All fields, in a dict of their own."""
@@ -58,9 +59,7 @@ class Report:
         return [*super().__dir__(), *self._fields]
 
     def __repr__(self) -> str:
-        from missing._text import page_text
-
-        return page_text(self._fragment)
+        return self._text
 
     def _repr_html_(self) -> str:
         return self._fragment

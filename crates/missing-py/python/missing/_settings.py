@@ -55,13 +55,16 @@ def settings_of(
     return json.dumps(_plain(settings))
 
 
-def roles_of(table: Table, columns: Columns = None, within_class: Column = None, **single: Column) -> dict[str, Any]:
-    """The columns to work on, and the single columns with a role."""
+def roles_of(
+    table: Table, columns: Columns = None, within_class: Column = None, bounds: Any = None, **single: Column
+) -> dict[str, Any]:
+    """The columns to work on, the single columns with a role, and those with bounds."""
     named = {role: table.name_of(key) for role, key in {**single, "class": within_class}.items() if key is not None}
     chosen = names_of(table, columns)
     if columns is not None and not chosen:
         raise MissingError("columns is empty; name at least one, or leave it out to take all")
-    return {"columns": chosen, **named}
+    limits = [_bounds(*entry) for entry in by_name(table, "bounds", bounds).items()]
+    return {"columns": chosen, "bounds": limits, **named}
 
 
 def filling_settings(table: Table, method: str, keywords: Mapping[str, Any], **others: Any) -> str:
@@ -72,9 +75,8 @@ def filling_settings(table: Table, method: str, keywords: Mapping[str, Any], **o
             raise MissingError(f"there is no keyword {keyword!r}; use {ours}")
     reading = {key: options.pop(key) for key in Reading.__annotations__ if key in options}
     roles = roles_of(
-        table, **{key: options.pop(key, None) for key in ("columns", "within_class", "by", "order", "target")}
+        table, **{key: options.pop(key, None) for key in ("columns", "within_class", "by", "order", "target", "bounds")}
     )
-    roles["bounds"] = [_bounds(*entry) for entry in by_name(table, "bounds", options.pop("bounds", None)).items()]
     roles["no_round"] = not options.pop("round", True)
     roles["indicator"] = bool(options.pop("add_indicator", False))
     plan = by_name(table, "plan", options.pop("plan", None))

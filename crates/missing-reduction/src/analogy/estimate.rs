@@ -3,7 +3,7 @@
 use missing_numeric::neighbours::{Metric, Neighbour, Probe, Search, Term};
 
 use super::link::{EXACT, Link};
-use super::{AnalogyModel, Basis, Target};
+use super::{AnalogyModel, Basis, FilledColumn};
 
 const ROW_ANALOGUES: usize = 10;
 const COLUMN_ANALOGUES: usize = 3;
@@ -34,7 +34,7 @@ impl AnalogyModel {
     /// names the donor that a row is itself.
     pub(super) fn estimate(
         &self,
-        target: &Target,
+        target: &FilledColumn,
         count: usize,
         cell: impl Fn(usize, usize) -> f64 + Sync,
         own: impl Fn(usize) -> Option<usize> + Sync,
@@ -57,7 +57,7 @@ impl AnalogyModel {
     }
 
     /// The cells to compare, with weights that sum to 1.
-    fn probes(&self, target: &Target, cell: impl Fn(usize) -> f64) -> Vec<Probe> {
+    fn probes(&self, target: &FilledColumn, cell: impl Fn(usize) -> f64) -> Vec<Probe> {
         let is_known = |&(slot, _): &(usize, f64)| !cell(slot).is_nan();
         let compared: Vec<(usize, f64)> = if self.settings.full || self.slots[target.slot].is_label {
             (0..self.slots.len()).filter(|&slot| slot != target.slot).map(|slot| (slot, 1.0)).filter(is_known).collect()
@@ -79,7 +79,7 @@ impl AnalogyModel {
         compared.into_iter().map(probe).collect()
     }
 
-    fn by_rows(&self, target: &Target, nearest: &[Neighbour]) -> Option<Estimate> {
+    fn by_rows(&self, target: &FilledColumn, nearest: &[Neighbour]) -> Option<Estimate> {
         let weighted = || {
             nearest.iter().map(|near| (self.donors.cell(near.donor, target.slot), (near.distance.sqrt() + 0.1).recip()))
         };
@@ -99,7 +99,7 @@ impl AnalogyModel {
 
     fn by_columns(
         &self,
-        target: &Target,
+        target: &FilledColumn,
         competent: &[Neighbour],
         cell: impl Fn(usize) -> f64,
         own: Option<usize>,

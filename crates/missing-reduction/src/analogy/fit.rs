@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::estimate::{Estimate, Estimates};
 use super::link::Link;
-use super::{Analogy, AnalogyModel, Basis, Partner, Slot, Target, support_class};
+use super::{Analogy, AnalogyModel, Basis, FilledColumn, Partner, Slot, support_class};
 use crate::association::association;
 use crate::rows::{gather, known_rows, thinned};
 
@@ -63,10 +63,10 @@ impl Slot {
 }
 
 impl AnalogyModel {
-    fn target(&self, table: &Table, at: usize, run: &Run) -> Target {
+    fn target(&self, table: &Table, at: usize, run: &Run) -> FilledColumn {
         let (column, known) = (table.column(at), known_rows(table.column(at)));
         let slot = self.slots.partition_point(|slot| slot.column < at);
-        let mut target = Target {
+        let mut target = FilledColumn {
             slot,
             partners: if column.kind().is_label() { Vec::new() } else { self.partners(table, slot, &known) },
             typical: typical(column).unwrap_or(f64::NAN),
@@ -106,7 +106,7 @@ impl AnalogyModel {
     }
 
     /// Sets the error, the corridor and the accuracy from the estimates of known cells.
-    fn judge(&self, target: &mut Target, column: &Column, truths: &[f64], estimates: &[Estimates]) {
+    fn judge(&self, target: &mut FilledColumn, column: &Column, truths: &[f64], estimates: &[Estimates]) {
         let values: Vec<Option<f64>> = estimates.iter().map(|estimates| self.blend(target, estimates)).collect();
         let pairs = || truths.iter().copied().zip(values.iter().map(|value| value.unwrap_or(target.typical)));
         let baseline = error_of(column.kind(), truths.iter().map(|&truth| (truth, target.typical)));

@@ -4,6 +4,7 @@ mod estimate;
 mod fit;
 mod link;
 
+use missing_core::settings::{NonExhaustive, OptionKind, OptionValue, Setting, Settings, Value};
 use missing_core::text::{listed, percent};
 use missing_core::{
     ColumnFills, Error, Fallback, Fill, Fills, HeldOut, Imputer, Model, Result, Run, Schema, Source, Table, Traits,
@@ -32,6 +33,21 @@ pub enum Basis {
     Mean,
 }
 
+impl OptionValue for Basis {
+    fn kind(&self) -> OptionKind {
+        OptionKind::Word("rows|columns|both|mean")
+    }
+
+    fn read(&mut self, value: &Value) -> Option<()> {
+        let all = [Self::Rows, Self::Columns, Self::Both, Self::Mean];
+        all.into_iter().find(|basis| basis.shown().as_deref() == value.as_str()).map(|basis| *self = basis)
+    }
+
+    fn shown(&self) -> Option<String> {
+        Some(format!("{self:?}").to_lowercase())
+    }
+}
+
 /// Fills gaps from similar rows and columns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Analogy {
@@ -41,6 +57,23 @@ pub struct Analogy {
     pub full: bool,
     /// The number of analogues; by default 10 rows and 3 columns.
     pub neighbors: Option<usize>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
+}
+
+impl Settings for Analogy {
+    fn options(&mut self) -> Vec<Setting<'_>> {
+        vec![
+            Setting::new(
+                "analogy",
+                &mut self.basis,
+                "estimate from similar rows, similar columns, both, or their plain mean",
+            ),
+            Setting::new("full", &mut self.full, "compare on all rows and columns, not only on the most telling"),
+            Setting::new("neighbors", &mut self.neighbors, "how many analogues to use [default: 10 rows, 3 columns]"),
+        ]
+    }
 }
 
 /// The training rows, and how each column is estimated from them.
@@ -51,7 +84,7 @@ pub struct AnalogyModel {
     donors: Donors<f64>,
     /// The donors are one group of a table, so their numbers are not the table's.
     in_group: bool,
-    targets: Vec<Target>,
+    targets: Vec<FilledColumn>,
     quality: f64,
 }
 
@@ -81,7 +114,7 @@ struct Partner {
 
 /// A column to fill.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Target {
+struct FilledColumn {
     slot: usize,
     /// By falling association.
     partners: Vec<Partner>,
@@ -109,18 +142,18 @@ impl Imputer for Analogy {
     }
 
     fn fit_fill(&self, table: &Table, run: &Run) -> Result<Fills> {
-        self.fit_columns(table, crate::impute::features_with_gaps(table), run)?.apply(table, run)
+        self.fit_columns(table, table.features_with_gaps(), run)?.apply(table, run)
     }
 }
 
 impl Model for AnalogyModel {
     fn apply(&self, table: &Table, run: &Run) -> Result<Fills> {
-        let column_of = |target: &Target| self.slots[target.slot].column;
+        let column_of = |target: &FilledColumn| self.slots[target.slot].column;
         let stage = run.stage(
             "seeking analogues",
             self.targets.iter().map(|target| table.column(column_of(target)).gap_count()).sum(),
         );
-        let fill_column = |target: &Target| {
+        let fill_column = |target: &FilledColumn| {
             let mut fills = ColumnFills::new(column_of(target), "analogy", Vec::new());
             (fills.held_out, fills.confidence) =
                 (target.held_out, Some(self.quality).filter(|_| !self.slots[target.slot].is_label));
@@ -151,16 +184,16 @@ impl Model for AnalogyModel {
                 .is_some_and(|spec| spec.role.predicts() && spec.kind.is_label() == slot.is_label)
         };
         let target_fits =
-            |target: &Target| target.slot < width && target.partners.iter().all(|partner| partner.slot < width);
+            |target: &FilledColumn| target.slot < width && target.partners.iter().all(|partner| partner.slot < width);
         let is_whole =
-            self.donors.has_width(width) && self.slots.iter().all(slot_fits) && self.targets.iter().all(target_fits);
+            self.donors.width() == width && self.slots.iter().all(slot_fits) && self.targets.iter().all(target_fits);
         Error::check_model(is_whole, "table of analogues")
     }
 }
 
 impl AnalogyModel {
     /// The value in the column's own units, unless there is no analogue.
-    fn blend(&self, target: &Target, estimates: &Estimates) -> Option<f64> {
+    fn blend(&self, target: &FilledColumn, estimates: &Estimates) -> Option<f64> {
         let standardised = match (&estimates.rows, &estimates.columns) {
             (Some(rows), Some(columns)) => target.row_weight * rows.value + (1.0 - target.row_weight) * columns.value,
             (rows, columns) => rows.as_ref().or(columns.as_ref())?.value,
@@ -169,7 +202,7 @@ impl AnalogyModel {
         Some(slot.mean + slot.deviation * standardised)
     }
 
-    fn fill(&self, target: &Target, row: usize, estimates: &Estimates) -> Fill {
+    fn fill(&self, target: &FilledColumn, row: usize, estimates: &Estimates) -> Fill {
         let Some(value) = self.blend(target, estimates) else {
             return Fill::new(row, target.typical, Source::Fallback(Fallback::NoDonors));
         };
@@ -191,7 +224,7 @@ impl AnalogyModel {
     }
 
     /// The analogues, and each kind's weight where there are both.
-    fn remark(&self, target: &Target, table: &Table, estimates: &Estimates) -> Option<String> {
+    fn remark(&self, target: &FilledColumn, table: &Table, estimates: &Estimates) -> Option<String> {
         const SHOWN: usize = 4;
         let rows = estimates.rows.as_ref().map(|rows| {
             let numbers: Vec<String> = rows.analogues.iter().map(|donor| (donor + 1).to_string()).collect();

@@ -3,9 +3,9 @@
 
 use missing_numeric::gaussian::Conditioned;
 
+use super::group::{CheckedGroup, Doubt};
 use super::joint::Expectation;
 use super::judge::{Judgement, Opinion};
-use super::panel::Panel;
 use super::report::Witness;
 
 /// A cell with this score is set aside, so that it spoils no model; it is suspect above 1.
@@ -18,16 +18,9 @@ const ALTERNATIVE_SHARE: f64 = 0.9;
 /// A label is blamed only if it explains this much more than any one number.
 const LABEL_MARGIN: f64 = 1.4;
 
-/// A cell that is set aside, and those that could be to blame instead, by place in the panel.
-#[derive(Clone, Debug)]
-pub(super) struct Doubt {
-    pub place: usize,
-    pub alternatives: Vec<usize>,
-}
-
 /// One row with some cells blanked, and what is expected of each number in it.
 pub(super) struct RowView<'a> {
-    panel: &'a Panel<'a>,
+    group: &'a CheckedGroup<'a>,
     row: usize,
     cells: Vec<f64>,
     distance: f64,
@@ -35,24 +28,24 @@ pub(super) struct RowView<'a> {
 }
 
 impl<'a> RowView<'a> {
-    pub fn new(panel: &'a Panel<'a>, row: usize, doubts: &[Doubt], state: &mut Conditioned) -> Self {
-        Self::of_cells(panel, row, panel.members.cells(row, doubts), state)
+    pub fn new(group: &'a CheckedGroup<'a>, row: usize, doubts: &[Doubt], state: &mut Conditioned) -> Self {
+        Self::of_cells(group, row, group.members.cells(row, doubts), state)
     }
 
-    fn of_cells(panel: &'a Panel<'a>, row: usize, cells: Vec<f64>, state: &mut Conditioned) -> Self {
-        let (distance, expectations) = panel.joint.read(row, &cells, state);
-        Self { panel, row, cells, distance, expectations }
+    fn of_cells(group: &'a CheckedGroup<'a>, row: usize, cells: Vec<f64>, state: &mut Conditioned) -> Self {
+        let (distance, expectations) = group.joint.read(row, &cells, state);
+        Self { group, row, cells, distance, expectations }
     }
 
     pub fn by_formula(&self, place: usize) -> Option<Opinion> {
-        self.panel.judges[place].as_ref()?.by_formula(|column| self.cells[self.panel.members.place_of(column)])
+        self.group.judges[place].as_ref()?.by_formula(|column| self.cells[self.group.members.place_of(column)])
     }
 
     /// The judgement of a known number, blanked or not.
     pub fn judge(&self, place: usize, further: Option<Opinion>) -> Option<Judgement> {
-        let judge = self.panel.judges[place].as_ref()?;
+        let judge = self.group.judges[place].as_ref()?;
         let opinions = [self.by_formula(place), Some(judge.by_model(self.expectations[place])), further];
-        let judgement = judge.judge(self.panel.members.value(self.row, place), &opinions)?;
+        let judgement = judge.judge(self.group.members.value(self.row, place), &opinions)?;
         let is_cleared = judgement.score > DOUBT && self.is_vouched_for(place, judgement.opinion);
         Some(if is_cleared { Judgement { score: 0.0, ..judgement } } else { judgement })
     }
@@ -60,9 +53,9 @@ impl<'a> RowView<'a> {
     /// Whether a law of another column holds with the cell as it is, and would break if the cell
     /// were as a mere regression expects.
     fn is_vouched_for(&self, place: usize, against: Opinion) -> bool {
-        let members = &self.panel.members;
+        let members = &self.group.members;
         let vouches = |other: usize| {
-            let judge = self.panel.judges[other].as_ref()?;
+            let judge = self.group.judges[other].as_ref()?;
             let fences_with = |value: f64| {
                 let cell = |column| {
                     if column == members.columns[place] { value } else { self.cells[members.place_of(column)] }
@@ -91,7 +84,7 @@ impl<'a> RowView<'a> {
         }
         let breaches = self.breaches();
         let by_formulas = |place: usize| {
-            let column = self.panel.members.columns[place];
+            let column = self.group.members.columns[place];
             breaches
                 .iter()
                 .filter(|(own, inputs, _)| *own == place || inputs.contains(&column))
@@ -102,13 +95,13 @@ impl<'a> RowView<'a> {
             .iter()
             .map(|&place| (place, self.expectations[place].shock + by_formulas(place) - self.misfit(place)))
             .collect();
-        for place in self.unblanked().filter(|&place| self.panel.judges[place].is_none()) {
+        for place in self.unblanked().filter(|&place| self.group.judges[place].is_none()) {
             let mut cells = self.cells.clone();
             cells[place] = f64::NAN;
-            let shock = self.distance - self.panel.joint.read(self.row, &cells, state).0;
+            let shock = self.distance - self.group.joint.read(self.row, &cells, state).0;
             reliefs.push((
                 place,
-                (shock + by_formulas(place) - 2.0 * self.panel.joint.width_of(place) as f64) / LABEL_MARGIN,
+                (shock + by_formulas(place) - 2.0 * self.group.joint.width_of(place) as f64) / LABEL_MARGIN,
             ));
         }
         let (place, most) = reliefs.iter().copied().reduce(|best, next| if next.1 > best.1 { next } else { best })?;
@@ -118,13 +111,13 @@ impl<'a> RowView<'a> {
 
     /// What speaks against blaming a cell whose formula gives no possible value in its place.
     fn misfit(&self, place: usize) -> f64 {
-        let judged = self.panel.judges[place].as_ref().zip(self.by_formula(place));
+        let judged = self.group.judges[place].as_ref().zip(self.by_formula(place));
         if judged.is_some_and(|(judge, opinion)| judge.is_off_grid(opinion)) { FENCE_DISTANCE / 2.0 } else { 0.0 }
     }
 
     /// Zeros keep any proportion, and often stand for gaps, so a law says nothing for them.
     fn keeps_law(&self, place: usize) -> bool {
-        let judged = self.panel.judges[place].as_ref().zip(self.by_formula(place));
+        let judged = self.group.judges[place].as_ref().zip(self.by_formula(place));
         self.cells[place] != 0.0
             && judged.is_some_and(|(judge, opinion)| judge.is_law(opinion))
             && self.score(place) <= DOUBT
@@ -134,7 +127,7 @@ impl<'a> RowView<'a> {
     fn breaches(&self) -> Vec<(usize, &[usize], f64)> {
         let breach = |place: usize| {
             let opinion = self.by_formula(place)?;
-            let inputs = &self.panel.judges[place].as_ref()?.formula.as_ref()?.inputs;
+            let inputs = &self.group.judges[place].as_ref()?.formula.as_ref()?.inputs;
             let fences = ((self.cells[place] - opinion.value).abs() / opinion.allowed).min(FORMULA_CAP);
             Some((place, &inputs[..], FENCE_DISTANCE * fences * fences))
         };
@@ -143,25 +136,25 @@ impl<'a> RowView<'a> {
 }
 
 /// The cells of a row that stay in doubt.
-pub(super) fn settle(panel: &Panel<'_>, row: usize, state: &mut Conditioned) -> Vec<Doubt> {
-    let whole = RowView::new(panel, row, &[], state);
+pub(super) fn settle(group: &CheckedGroup<'_>, row: usize, state: &mut Conditioned) -> Vec<Doubt> {
+    let whole = RowView::new(group, row, &[], state);
     if whole.unblanked().all(|place| whole.score(place) <= DOUBT) {
         return Vec::new();
     }
     // Cells that are wrong together vouch for each other, unless they are blanked from the start.
-    let mut doubts = panel.members.odd_cells(row);
+    let mut doubts = group.members.odd_cells(row);
     doubts.retain(|doubt| !whole.keeps_law(doubt.place));
-    let mut view = RowView::new(panel, row, &doubts, state);
+    let mut view = RowView::new(group, row, &doubts, state);
     // The second turn is for a cell that is cleared itself, but shows up another.
     for _ in 0..2 {
         while let Some(doubt) = view.culprit(state) {
             doubts.push(doubt);
-            view = RowView::new(panel, row, &doubts, state);
+            view = RowView::new(group, row, &doubts, state);
         }
         let blanked = doubts.len();
         while let Some(at) = least_doubtful(&view, &doubts) {
             doubts.remove(at);
-            view = RowView::new(panel, row, &doubts, state);
+            view = RowView::new(group, row, &doubts, state);
         }
         if doubts.len() == blanked {
             break;
@@ -172,7 +165,7 @@ pub(super) fn settle(panel: &Panel<'_>, row: usize, state: &mut Conditioned) -> 
 
 /// The place among `doubts` of a number that passes, now that the others are blank.
 fn least_doubtful(view: &RowView<'_>, doubts: &[Doubt]) -> Option<usize> {
-    let numbers = doubts.iter().enumerate().filter(|(_, doubt)| view.panel.judges[doubt.place].is_some());
+    let numbers = doubts.iter().enumerate().filter(|(_, doubt)| view.group.judges[doubt.place].is_some());
     let passing = numbers.map(|(at, doubt)| (at, view.score(doubt.place))).filter(|scored| scored.1 <= DOUBT);
     passing.min_by(|a, b| a.1.total_cmp(&b.1)).map(|scored| scored.0)
 }

@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use missing_core::{CellPredictor, Column, Patch, Prediction, Result, Revision, Role, Run, Table};
 use missing_numeric::folds::sample;
 
-use super::blame::Doubt;
 use super::fence::Fence;
+use super::group::CheckedGroup;
+use super::group::Doubt;
 use super::labels::LabelJudge;
-use super::panel::Panel;
 use crate::spread::median;
 
 const TALL_ROWS: usize = 12_000;
@@ -17,17 +17,17 @@ const TRIAL_ROWS: usize = 6000;
 /// In a tall table the imputer's fence must be at most this share of the other witnesses'.
 const SHARPER: f64 = 0.6;
 
-/// A panel with the doubts of each row.
-pub(super) type Settled<'a> = (Panel<'a>, Vec<Vec<Doubt>>);
+/// A group with the doubts of each row.
+pub(super) type Settled<'a> = (CheckedGroup<'a>, Vec<Vec<Doubt>>);
 
 /// For each column, a prediction for every row or for none. Doubted cells take no part in them.
 pub(super) fn predictions(
     table: &Table,
-    panels: &[Settled<'_>],
+    groups: &[Settled<'_>],
     predictor: &dyn CellPredictor,
     run: &Run,
 ) -> Result<Vec<Vec<Prediction>>> {
-    let source = without_doubts(table, panels)?;
+    let source = without_doubts(table, groups)?;
     if table.height() <= TALL_ROWS {
         return predictor.predict_cells(&source, run);
     }
@@ -36,7 +36,7 @@ pub(super) fn predictions(
     let is_wanted = |&column: &usize| {
         let mut predictions = vec![Prediction::None; table.height()];
         rows.iter().zip(trial.get(column).into_iter().flatten()).for_each(|(&row, tried)| predictions[row] = *tried);
-        tells_more(panels, column, &predictions, &rows)
+        tells_more(groups, column, &predictions, &rows)
     };
     let wanted: Vec<usize> = table.features().into_iter().filter(is_wanted).collect();
     if wanted.is_empty() {
@@ -56,10 +56,10 @@ pub(super) fn imputer_fence(column: &Column, predictions: &[Prediction], rows: &
     Fence::of(rows.iter().filter_map(trial).collect())
 }
 
-fn tells_more(panels: &[Settled<'_>], at: usize, predictions: &[Prediction], rows: &[usize]) -> bool {
-    let Some((panel, _)) = panels.iter().find(|(panel, _)| panel.members.columns.contains(&at)) else { return false };
-    let column = panel.members.table.column(at);
-    let Some(judge) = &panel.judges[panel.members.place_of(at)] else {
+fn tells_more(groups: &[Settled<'_>], at: usize, predictions: &[Prediction], rows: &[usize]) -> bool {
+    let Some((group, _)) = groups.iter().find(|(group, _)| group.members.columns.contains(&at)) else { return false };
+    let column = group.members.table.column(at);
+    let Some(judge) = &group.judges[group.members.place_of(at)] else {
         return LabelJudge::new(column, predictions).is_predicted();
     };
     let centre = median(column.values());
@@ -72,13 +72,13 @@ fn tells_more(panels: &[Settled<'_>], at: usize, predictions: &[Prediction], row
 }
 
 /// The table with its doubted cells as gaps, and with the same codes for its labels.
-fn without_doubts(table: &Table, panels: &[Settled<'_>]) -> Result<Table> {
+fn without_doubts(table: &Table, groups: &[Settled<'_>]) -> Result<Table> {
     let mut rows_of: BTreeMap<usize, Vec<(usize, f64)>> = BTreeMap::new();
-    for (panel, doubts) in panels {
+    for (group, doubts) in groups {
         for (row, doubts) in doubts.iter().enumerate() {
             doubts
                 .iter()
-                .for_each(|doubt| rows_of.entry(panel.members.columns[doubt.place]).or_default().push((row, f64::NAN)));
+                .for_each(|doubt| rows_of.entry(group.members.columns[doubt.place]).or_default().push((row, f64::NAN)));
         }
     }
     let patches = rows_of.into_iter().map(|(column, cells)| Patch::new(table, column, cells)).collect();

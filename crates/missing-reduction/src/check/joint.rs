@@ -1,16 +1,17 @@
-//! A normal model of a panel's columns. It predicts each cell from any set of the others, which
+//! A normal model of a group's columns. It predicts each cell from any set of the others, which
 //! is what settling blame within a row needs.
 
 use std::ops::Range;
 
 use missing_core::{Result, Run};
 use missing_numeric::encoding::{Code, Encoding};
+use missing_numeric::folds::Folds;
 use missing_numeric::gaussian::{Conditioned, Em, Gaussian, Rows};
 use missing_numeric::least_squares::dot;
 use missing_numeric::simd::vectorised;
 
 const FOLDS: usize = 10;
-const EM: Em = Em { steps: 12, tolerance: 1e-4, ridge: 0.0, tails: None };
+const EM: Em = Em { steps: 12, tolerance: 1e-4, ridge: 0.0, degrees_of_freedom: None };
 /// The degrees of freedom with which a first model discounts odd rows.
 const TAILS: f64 = 6.0;
 
@@ -38,14 +39,10 @@ impl Joint {
         let encoded = encoding.encode_rows(cells);
         let data = Rows { cells: &encoded, width: encoding.width() };
         let ridge = 1e-5 + 0.05 * (data.width as f64 / rows.len().max(1) as f64).powi(2);
-        let em = Em { ridge, tails: is_first.then_some(TAILS), ..EM };
+        let em = Em { ridge, degrees_of_freedom: is_first.then_some(TAILS), ..EM };
         let (whole, _) = Gaussian::fit(data, em, &run.nested().stage("fitting a normal model", em.steps))?;
-        let fold_moments = |fold: usize| {
-            whole.moments(data, &(0..rows.len()).filter(|&at| rows[at] % FOLDS == fold).collect::<Vec<_>>(), em.tails)
-        };
-        let parts: Vec<_> = (0..FOLDS).map(fold_moments).collect();
-        let total = parts[1..].iter().fold(parts[0].clone(), |total, part| total.plus(1.0, part));
-        let models = parts.iter().map(|part| total.clone().plus(-1.0, part).model(ridge)).collect();
+        let folds = Folds::by_key(rows.len(), FOLDS, |at| rows[at]);
+        let (_, models) = Gaussian::without_each_fold(&vec![whole; FOLDS], data, &folds, em);
         Ok(Self { blocks: encoding.blocks(), encoding, models, rows: rows.len().max(1) })
     }
 

@@ -2,11 +2,12 @@
 
 mod blame;
 mod fence;
+mod fitting;
+mod group;
 mod imputer;
 mod joint;
 mod judge;
 mod labels;
-mod panel;
 mod report;
 mod verdicts;
 
@@ -20,8 +21,9 @@ use rayon::prelude::*;
 pub use fence::FALSE_ALARM_RATE;
 pub use report::{CellValue, Checked, CheckedColumn, Suspect, Witness};
 
+use fitting::{FITTED_ROWS, PASSES};
+use group::{CheckedGroup, GroupColumns};
 use imputer::Settled;
-use panel::{FITTED_ROWS, Members, PASSES, Panel};
 use verdicts::Verdicts;
 
 /// Columns that are checked against each other, and the numbers that they may be encoded as.
@@ -35,16 +37,16 @@ const PANEL_WIDTH: usize = 200;
 pub fn check(table: &Table, predictor: Option<&dyn CellPredictor>, run: &Run) -> Result<Checked> {
     let groups = column_groups(table);
     let stage = run.stage("checking cells", groups.len() * PASSES);
-    let fit = |columns: Vec<usize>| Panel::fit(Members::new(table, columns), run, || stage.advance(1));
-    let panels: Vec<Settled<'_>> = groups.into_par_iter().map(fit).collect::<Result<_>>()?;
-    let mut predictions: Vec<Vec<Prediction>> = match predictor.filter(|_| !panels.is_empty()) {
-        Some(predictor) => imputer::predictions(table, &panels, predictor, run)?,
+    let fit = |columns: Vec<usize>| CheckedGroup::fit(GroupColumns::new(table, columns), run, || stage.advance(1));
+    let groups: Vec<Settled<'_>> = groups.into_par_iter().map(fit).collect::<Result<_>>()?;
+    let mut predictions: Vec<Vec<Prediction>> = match predictor.filter(|_| !groups.is_empty()) {
+        Some(predictor) => imputer::predictions(table, &groups, predictor, run)?,
         None => Vec::new(),
     };
     predictions.resize(table.columns().len(), Vec::new());
 
     let mut notes = table.notes().to_vec();
-    if panels.len() > 1 {
+    if groups.len() > 1 {
         let text = format!(
             "the table is wide, so formulas and blame stay within runs of up to {PANEL_COLUMNS} neighbouring columns"
         );
@@ -57,8 +59,8 @@ pub fn check(table: &Table, predictor: Option<&dyn CellPredictor>, run: &Run) ->
         ));
     }
     let (mut suspects, mut columns) = (Vec::new(), Vec::new());
-    for (panel, doubts) in panels {
-        let verdicts = Verdicts::new(panel, &predictions);
+    for (group, doubts) in groups {
+        let verdicts = Verdicts::new(group, &predictions);
         suspects.extend(verdicts.suspects(&doubts));
         columns.extend(verdicts.columns());
     }

@@ -4,11 +4,12 @@ use missing_core::{Column, Grain, Prediction, Role};
 use missing_numeric::gaussian::Conditioned;
 use rayon::prelude::*;
 
-use super::blame::{Doubt, RowView};
+use super::blame::RowView;
+use super::group::CheckedGroup;
+use super::group::Doubt;
 use super::imputer::imputer_fence;
 use super::judge::{Judgement, Opinion};
 use super::labels::LabelJudge;
-use super::panel::Panel;
 use super::report::{CellValue, CheckedColumn, Suspect, Witness};
 use crate::spread::{last_digit, median};
 use crate::tidy::roundings;
@@ -17,28 +18,28 @@ use crate::tidy::roundings;
 const SCATTER_CELLS: f64 = 8.0;
 
 pub(super) struct Verdicts<'a> {
-    panel: Panel<'a>,
+    group: CheckedGroup<'a>,
     predictions: &'a [Vec<Prediction>],
     labels: Vec<Option<LabelJudge<'a>>>,
 }
 
 impl<'a> Verdicts<'a> {
-    pub fn new(mut panel: Panel<'a>, predictions: &'a [Vec<Prediction>]) -> Self {
-        let (table, rows) = (panel.members.table, &panel.rows);
-        panel.judges.par_iter_mut().zip(&panel.members.columns).for_each(|(judge, &at)| {
+    pub fn new(mut group: CheckedGroup<'a>, predictions: &'a [Vec<Prediction>]) -> Self {
+        let (table, rows) = (group.members.table, &group.rows);
+        group.judges.par_iter_mut().zip(&group.members.columns).for_each(|(judge, &at)| {
             judge.iter_mut().for_each(|judge| judge.imputer = imputer_fence(table.column(at), &predictions[at], rows));
         });
         let label_judge = |&at: &usize| {
             table.column(at).kind().is_label().then(|| LabelJudge::new(table.column(at), &predictions[at]))
         };
-        Self { labels: panel.members.columns.iter().map(label_judge).collect(), panel, predictions }
+        Self { labels: group.members.columns.iter().map(label_judge).collect(), group, predictions }
     }
 
     /// The suspects of all rows, given their doubts.
     pub fn suspects(&self, doubts: &[Vec<Doubt>]) -> Vec<Suspect> {
-        let view = |state: &mut Conditioned, row: usize| RowView::new(&self.panel, row, &doubts[row], state);
+        let view = |state: &mut Conditioned, row: usize| RowView::new(&self.group, row, &doubts[row], state);
         let scatters: Vec<f64> = self
-            .panel
+            .group
             .rows
             .par_iter()
             .map_init(Conditioned::default, |state, &row| self.scatter(&view(state, row), row).0)
@@ -48,10 +49,10 @@ impl<'a> Verdicts<'a> {
         (0..doubts.len()).into_par_iter().map_init(Conditioned::default, of_row).flatten_iter().collect()
     }
 
-    /// The features among the panel's columns, with no suspects counted yet.
+    /// The features among the group's columns, with no suspects counted yet.
     pub fn columns(&self) -> impl Iterator<Item = CheckedColumn> {
         (0..self.labels.len()).filter(|&place| self.column(place).role() == Role::Feature).map(|place| {
-            let (column, judge) = (self.column(place), self.panel.judges[place].as_ref());
+            let (column, judge) = (self.column(place), self.group.judges[place].as_ref());
             let is_judged = judge.is_some_and(|judge| judge.linear.at(0.0).is_finite())
                 || self.labels[place].as_ref().is_some_and(LabelJudge::is_predicted);
             let checked = if is_judged { column.known().count() } else { 0 };
@@ -60,17 +61,17 @@ impl<'a> Verdicts<'a> {
     }
 
     fn column(&self, place: usize) -> &'a Column {
-        self.panel.members.table.column(self.panel.members.columns[place])
+        self.group.members.table.column(self.group.members.columns[place])
     }
 
     fn formula(&self, place: usize) -> Option<String> {
-        Some(self.panel.judges[place].as_ref()?.formula.as_ref()?.text.clone())
+        Some(self.group.judges[place].as_ref()?.formula.as_ref()?.text.clone())
     }
 
     fn judge(&self, view: &RowView<'_>, row: usize, place: usize) -> Option<Judgement> {
-        let imputer = match self.predictions[self.panel.members.columns[place]].get(row) {
+        let imputer = match self.predictions[self.group.members.columns[place]].get(row) {
             Some(&Prediction::Quantity { value, spread }) => {
-                Some(self.panel.judges[place].as_ref()?.by_imputer(value, spread, view.expectations[place].lack))
+                Some(self.group.judges[place].as_ref()?.by_imputer(value, spread, view.expectations[place].lack))
             }
             _ => None,
         };

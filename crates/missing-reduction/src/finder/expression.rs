@@ -5,7 +5,7 @@ use missing_core::{Law, Step, Table};
 
 use crate::formula::Formula;
 use crate::notation::{fraction_text, name_text, power_text, sum_text};
-use crate::term::{Factor, Shape};
+use crate::term::{Factor, Transform};
 
 #[derive(Clone, Debug)]
 pub(super) enum Expression {
@@ -24,10 +24,10 @@ impl Expression {
     /// A formula among quantities.
     pub fn of(formula: &Formula) -> Self {
         let factor = |factor: &Factor| match (Self::Cell(factor.column), factor.shape) {
-            (cell, Shape::Power(power)) => (cell, power.into()),
-            (cell, Shape::Sqrt) => (cell, 0.5),
-            (cell, Shape::Ln) => (Self::Ln(cell.into()), 1.0),
-            (cell, Shape::Exp | Shape::Is(_)) => (Self::Exp(cell.into()), 1.0),
+            (cell, Transform::Power(power)) => (cell, power.into()),
+            (cell, Transform::Sqrt) => (cell, 0.5),
+            (cell, Transform::Ln) => (Self::Ln(cell.into()), 1.0),
+            (cell, Transform::Exp | Transform::Is(_)) => (Self::Exp(cell.into()), 1.0),
         };
         let terms = formula.terms.iter().filter(|term| term.1 != 0.0);
         let parts = terms.map(|(term, coefficient)| {

@@ -19,7 +19,7 @@ use crate::regression::Vectors;
 use crate::rows::gather;
 use crate::search::fit::{Chosen, block_size};
 use crate::spread::{about_median, noise_floor, spread};
-use crate::term::{Factor, Shape, Term};
+use crate::term::{Factor, Term, Transform};
 use expression::Expression;
 use path::Candidate;
 
@@ -54,10 +54,11 @@ impl LawFinder for ExactLaws {
             let numbers: Vec<usize> =
                 window.iter().copied().filter(|&at| table.column(at).kind().is_number()).collect();
             relations.extend(
-                sample
-                    .relations(window, Shape::Power(1), |explained, others| relation::sum(&sample, explained, others)),
+                sample.relations(window, Transform::Power(1), |explained, others| {
+                    relation::sum(&sample, explained, others)
+                }),
             );
-            relations.extend(sample.relations(&numbers, Shape::Ln, relation::product));
+            relations.extend(sample.relations(&numbers, Transform::Ln, relation::product));
             stage.advance(1)?;
         }
         Ok(sample.best_laws(&relations))
@@ -95,7 +96,7 @@ impl<'a> Sample<'a> {
     fn relations(
         &self,
         columns: &[usize],
-        shape: Shape,
+        shape: Transform,
         explain: impl Fn(&Candidate, &[&Candidate]) -> Option<Expression> + Sync,
     ) -> Vec<(usize, Expression)> {
         let candidates: Vec<Candidate> =

@@ -4,7 +4,7 @@
 use missing_numeric::least_squares::{Cholesky, dot};
 use missing_numeric::statistics::mean;
 
-use crate::search::fit::{Chosen, Fit, Target, block_size};
+use crate::search::fit::{Chosen, Fit, Response, block_size};
 use crate::spread::about_median;
 
 const MOST_TERMS: usize = 14;
@@ -39,7 +39,7 @@ impl Candidate {
 }
 
 pub(super) struct Path {
-    pub target: Target,
+    pub target: Response,
     /// The spread of the target about its median.
     pub scatter: f64,
 }
@@ -47,7 +47,7 @@ pub(super) struct Path {
 impl Path {
     /// The path to explain a term, and the fit that it starts from.
     pub fn to(explained: &Candidate) -> Option<(Self, Fit)> {
-        let target = Target { most_refits: 3, ..Target::new(explained.chosen.values.to_vec()) };
+        let target = Response { most_refits: 3, ..Response::new(explained.chosen.values.to_vec()) };
         let start = target.refit(Vec::new(), about_median(&target.values))?;
         Some((Self { scatter: start.spread, target }, start))
     }

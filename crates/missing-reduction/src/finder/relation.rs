@@ -11,7 +11,7 @@ use crate::rows::{gather, within};
 use crate::search::fit::{Fit, WORKING, values_of};
 use crate::search::whole_powers;
 use crate::spread::{about_median, last_digit};
-use crate::term::{Factor, Shape, Term};
+use crate::term::{Factor, Term, Transform};
 use crate::tidy::{roundings, tidy_line};
 
 /// A fit is a law if it leaves this share of the column's spread.
@@ -50,13 +50,13 @@ fn nonlinear_candidates(sample: &Sample<'_>, fit: &Fit) -> Vec<Candidate> {
     let mut terms: Vec<Term> = Vec::new();
     for &column in &columns {
         let own = |shape| Term::from(Factor { column, shape });
-        terms.extend([Shape::Exp, Shape::Ln, Shape::Sqrt].map(own));
+        terms.extend([Transform::Exp, Transform::Ln, Transform::Sqrt].map(own));
         let powers = columns
             .iter()
             .map(|&other| (other, -1))
             .chain(columns.iter().filter(|&&other| other >= column).map(|&other| (other, 1)));
         terms.extend(powers.filter_map(|(other, power)| {
-            own(Shape::Power(1)).times(Factor { column: other, shape: Shape::Power(power) })
+            own(Transform::Power(1)).times(Factor { column: other, shape: Transform::Power(power) })
         }));
     }
     let keeps_block =

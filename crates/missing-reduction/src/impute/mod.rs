@@ -2,6 +2,7 @@
 
 mod repertoire;
 
+use missing_core::settings::{NonExhaustive, Setting};
 use missing_core::text::counted;
 use missing_core::{
     Column, ColumnFills, Error, Fill, Fills, Imputer, Model, Note, NoteKind, Result, Run, Schema, Source, Table,
@@ -24,6 +25,8 @@ pub struct Reduction {
     pub settings: Settings,
     /// Fills whatever the verdict, and fills labels by analogy.
     pub anyway: bool,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 /// The formulas of each numeric column.
@@ -36,9 +39,20 @@ pub struct ReductionModel {
     labels: Option<AnalogyModel>,
 }
 
+impl missing_core::settings::Settings for Reduction {
+    fn options(&mut self) -> Vec<Setting<'_>> {
+        let help = "fill also where no formula holds within the corridor, and labels by analogy";
+        self.settings.options().into_iter().chain([Setting::new("anyway", &mut self.anyway, help)]).collect()
+    }
+
+    fn check(&self) -> Result<()> {
+        self.settings.check()
+    }
+}
+
 impl Reduction {
     fn fit_columns(&self, table: &Table, scope: Scope, run: &Run) -> Result<ReductionModel> {
-        let mut columns = if scope == Scope::OwnGaps { features_with_gaps(table) } else { table.features() };
+        let mut columns = if scope == Scope::OwnGaps { table.features_with_gaps() } else { table.features() };
         let goals = self.settings.goals(table, run)?;
         columns.retain(|&at| table.column(at).known().next().is_some());
         let (labels, numbers): (Vec<usize>, Vec<usize>) =
@@ -167,10 +181,6 @@ impl ReductionModel {
             Note::left(name, cells, format!("{reason}; {choice}fill with the option `anyway`"))
         })
     }
-}
-
-pub(crate) fn features_with_gaps(table: &Table) -> Vec<usize> {
-    table.features().into_iter().filter(|&at| table.column(at).gap_count() > 0).collect()
 }
 
 fn remark(column: &Column, entry: &Entry) -> String {

@@ -65,7 +65,7 @@ pub fn laws(table: &Table, settings: &Settings, run: &Run) -> Result<Laws> {
     let mut targets = table.features();
     targets.retain(|&at| table.column(at).kind().is_quantity() && table.column(at).known().next().is_some());
     if targets.is_empty() {
-        return Err(Error::Unsuitable(
+        return Err(Error::TooLittleData(
             "the columns to explain have no numeric values; for rules among labels, learn a classifier".into(),
         ));
     }

@@ -2,7 +2,7 @@
 
 use missing_numeric::least_squares::dot;
 
-use super::fit::Target;
+use super::fit::Response;
 use super::vocabulary::Vocabulary;
 use crate::alpha::{alpha_step, most_inside};
 use crate::formula::Formula;
@@ -22,7 +22,7 @@ pub fn admissible_dimension(rows: usize, vocabulary: usize, quality: f64, reliab
 }
 
 /// The formula that holds every row within the user's corridor or, failing that, the narrowest.
-pub(super) fn search(target: &Target, vocabulary: &Vocabulary<'_>, goal: &Goal) -> Option<Formula> {
+pub(super) fn search(target: &Response, vocabulary: &Vocabulary<'_>, goal: &Goal) -> Option<Formula> {
     let values = &target.values;
     let dimension = admissible_dimension(values.len(), vocabulary.size(), goal.quality, goal.reliability);
     let (low, high) = range(values);

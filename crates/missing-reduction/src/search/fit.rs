@@ -6,7 +6,7 @@ use missing_core::Table;
 use missing_numeric::least_squares::dot;
 
 use crate::formula::Formula;
-use crate::regression::{Line, Regression};
+use crate::regression::{Line, NormalEquations};
 use crate::rows::within;
 use crate::spread::{noise_floor, spread};
 use crate::term::Term;
@@ -100,7 +100,7 @@ impl Fit {
 }
 
 /// The column to explain, in the rows of the search.
-pub(crate) struct Target {
+pub(crate) struct Response {
     pub values: Vec<f64>,
     pub floor: f64,
     /// How far rounding may have moved a value.
@@ -108,7 +108,7 @@ pub(crate) struct Target {
     pub most_refits: usize,
 }
 
-impl Target {
+impl Response {
     pub fn new(values: Vec<f64>) -> Self {
         Self { floor: noise_floor(&values), values, rounding: 0.0, most_refits: MOST_REFITS }
     }
@@ -119,7 +119,7 @@ impl Target {
         let mut inside = within(&residuals, WORKING * spread(&residuals).max(self.floor));
         let mut rounds = 0;
         loop {
-            let line = Regression::new(&terms, &self.values, &inside)?.line();
+            let line = NormalEquations::new(&terms, &self.values, &inside)?.line();
             let residuals = line.residuals(&terms, &self.values);
             let spread = spread(&residuals).max(self.floor);
             let now_inside = within(&residuals, WORKING * spread);
@@ -149,7 +149,7 @@ impl Target {
     pub fn weakest(&self, fit: &Fit, price: impl Fn(&Term, &[f64]) -> f64) -> Option<(f64, usize, Vec<f64>)> {
         let count = Some(fit.chosen.len()).filter(|&count| count >= 2)?;
         let terms = values_of(&fit.chosen);
-        let regression = Regression::new(&terms, &self.values, &within(&fit.residuals, fit.working()))?;
+        let regression = NormalEquations::new(&terms, &self.values, &within(&fit.residuals, fit.working()))?;
         let judge = |at: usize| {
             let residuals = regression.line_without(at).residuals(&terms, &self.values);
             let gain = self.gain(&residuals, &fit.residuals, count, fit.working());

@@ -18,7 +18,7 @@ use crate::formula::Formula;
 use crate::rows::gather;
 use crate::settings::Goal;
 use crate::spread::median;
-use fit::{Chosen, Fit, Target};
+use fit::{Chosen, Fit, Response};
 use refitting::Procedure;
 use vocabulary::{Breadth, Lexicon};
 
@@ -56,7 +56,7 @@ pub(crate) struct Found {
 /// The search on one set of rows. All the formulas of a column share what it knows of them.
 pub(crate) struct Search<'a> {
     task: Task<'a>,
-    target: Target,
+    target: Response,
     lexicon: Lexicon<'a>,
     /// All the rows, if terms are chosen on a part of them.
     whole: Option<Refit<'a>>,
@@ -114,7 +114,7 @@ impl<'a> Search<'a> {
 pub(crate) struct Refit<'a> {
     task: Task<'a>,
     rows: Vec<usize>,
-    target: Target,
+    target: Response,
 }
 
 impl<'a> Refit<'a> {
@@ -122,7 +122,7 @@ impl<'a> Refit<'a> {
         // Rising rows are read from memory in order.
         let mut rows = rows.to_vec();
         rows.sort_unstable();
-        Self { task, target: Target { most_refits: LONG_REFITS, ..task.target_on(&rows) }, rows }
+        Self { task, target: Response { most_refits: LONG_REFITS, ..task.target_on(&rows) }, rows }
     }
 
     /// The formula of a search within these limits, refitted. The classic mode never refits.
@@ -142,8 +142,8 @@ impl Task<'_> {
         self.predictors.len() > WIDE
     }
 
-    fn target_on(&self, rows: &[usize]) -> Target {
+    fn target_on(&self, rows: &[usize]) -> Response {
         let column = self.table.column(self.target);
-        Target { rounding: plainer::rounding(column), ..Target::new(gather(column.values(), rows)) }
+        Response { rounding: plainer::rounding(column), ..Response::new(gather(column.values(), rows)) }
     }
 }

@@ -2,11 +2,11 @@
 
 use missing_core::Column;
 
-use super::fit::{Chosen, Fit, Target, values_of};
+use super::fit::{Chosen, Fit, Response, values_of};
 use super::vocabulary::Vocabulary;
 use crate::regression::Line;
 use crate::spread::{about_median, last_digit, size_quantile, spread};
-use crate::term::{Factor, Shape, Term};
+use crate::term::{Factor, Term, Transform};
 
 /// A sum that leaves more of the column's spread is too loose to tell a power law from others.
 const STAND_IN_SHARE: f64 = 0.1;
@@ -20,15 +20,15 @@ const ROUNDING_CUT: f64 = 2.0;
 
 /// One product of powers of a sum's columns, where the sum may only stand in for it, as for
 /// `√weight/√bmi`. No round of the search can reach such a term.
-pub(super) fn power_law(target: &Target, vocabulary: &Vocabulary<'_>, sum: &Fit) -> Option<Fit> {
+pub(super) fn power_law(target: &Response, vocabulary: &Vocabulary<'_>, sum: &Fit) -> Option<Fit> {
     if sum.chosen.len() < 2 || sum.spread > STAND_IN_SHARE * spread(&about_median(&target.values)) {
         return None;
     }
     let mut columns = sum.formula().columns();
     columns.retain(|&column| vocabulary.is_positive(column));
-    let logarithm = |&column: &usize| vocabulary.evaluate(Factor { column, shape: Shape::Ln }.into());
+    let logarithm = |&column: &usize| vocabulary.evaluate(Factor { column, shape: Transform::Ln }.into());
     let terms: Vec<Chosen> = columns.iter().map(logarithm).collect();
-    let logarithms = Target::new(Shape::Ln.of_each(target.values.clone()));
+    let logarithms = Response::new(Transform::Ln.of_each(target.values.clone()));
     let left =
         Line { intercept: 0.0, slopes: vec![1.0; terms.len()] }.residuals(&values_of(&terms), &logarithms.values);
     let powers = whole_powers(&logarithms.refit(terms, where_defined(&sum.residuals, &left))?, &logarithms.values)?;
@@ -54,7 +54,7 @@ pub(crate) fn whole_powers(fit: &Fit, logarithms: &[f64]) -> Option<Vec<f64>> {
 
 /// Drops the terms that only follow how the columns were rounded. They are significant, but no
 /// part of the law.
-pub(super) fn without_rounding_terms(target: &Target, vocabulary: &Vocabulary<'_>, mut fit: Fit) -> Fit {
+pub(super) fn without_rounding_terms(target: &Response, vocabulary: &Vocabulary<'_>, mut fit: Fit) -> Fit {
     let widest = ROUNDING_CUT * fit.spread;
     while fit.chosen.len() >= 2
         && is_within_rounding(target, vocabulary, &fit)
@@ -69,7 +69,7 @@ pub(super) fn without_rounding_terms(target: &Target, vocabulary: &Vocabulary<'_
 }
 
 /// Whether rounding the column and its inputs could have made the errors of nearly all rows.
-fn is_within_rounding(target: &Target, vocabulary: &Vocabulary<'_>, fit: &Fit) -> bool {
+fn is_within_rounding(target: &Response, vocabulary: &Vocabulary<'_>, fit: &Fit) -> bool {
     const TRIED_ROWS: usize = 50;
     let (formula, table) = (fit.formula(), vocabulary.table());
     let columns = formula.columns();

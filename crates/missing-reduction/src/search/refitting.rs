@@ -3,13 +3,13 @@
 use missing_numeric::least_squares::dot;
 use missing_numeric::statistics::Moments;
 
-use super::fit::{Chosen, Fit, Target, WORKING, block_size, values_of};
+use super::fit::{Chosen, Fit, Response, WORKING, block_size, values_of};
 use super::plainer::{power_law, without_rounding_terms};
 use super::screen::shortlist;
 use super::vocabulary::Vocabulary;
 use crate::alpha::alpha_step;
 use crate::formula::Formula;
-use crate::regression::Regression;
+use crate::regression::NormalEquations;
 use crate::rows::{gather, within};
 use crate::spread::{about_median, spread};
 use crate::term::Term;
@@ -22,7 +22,7 @@ const FALSE_TERM_RATE: f64 = 0.05;
 const LEAST_GAIN_A_ROW: f64 = 0.01;
 
 pub(super) struct Procedure<'a> {
-    pub target: &'a Target,
+    pub target: &'a Response,
     pub vocabulary: &'a Vocabulary<'a>,
 }
 
@@ -149,7 +149,8 @@ fn novelty(fit: &Fit, candidate: &[f64]) -> Option<Vec<f64>> {
     let terms = values_of(&fit.chosen);
     let mut rows = within(&fit.residuals, fit.working());
     rows.retain(|&row| !candidate[row].is_nan());
-    let explain = |rows: &[usize]| Some(Regression::new(&terms, candidate, rows)?.line().residuals(&terms, candidate));
+    let explain =
+        |rows: &[usize]| Some(NormalEquations::new(&terms, candidate, rows)?.line().residuals(&terms, candidate));
     let first = explain(&rows)?;
     let limit = WORKING * spread(&gather(&first, &rows));
     let calm: Vec<usize> = rows.iter().copied().filter(|&row| first[row].abs() <= limit).collect();

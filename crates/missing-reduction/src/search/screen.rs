@@ -11,7 +11,7 @@ use super::fit::{Chosen, Fit};
 use super::vocabulary::{Vocabulary, Word};
 use crate::regression::Vectors;
 use crate::rows::{gather, thinned, within};
-use crate::term::{Factor, Shape, Term};
+use crate::term::{Factor, Term, Transform};
 
 const SCREEN_ROWS: usize = 384;
 
@@ -84,7 +84,7 @@ impl<'a> Screen<'a> {
 
     /// A factor's values with no gaps. Wild cells of a column that the formula uses have left the
     /// corridor already; those of other columns are pulled in, lest they hide a good term.
-    fn values(&self, word: &Word, shape: Shape) -> Vec<f64> {
+    fn values(&self, word: &Word, shape: Transform) -> Vec<f64> {
         let (low, high) = if self.fit.uses(word.usage.factor.column) { (f64::MIN, f64::MAX) } else { word.tame };
         let usual = shape.of(word.centre);
         let mut cells = gather(&word.cells, &self.rows);

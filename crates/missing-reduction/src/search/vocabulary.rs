@@ -8,7 +8,7 @@ use super::fit::Chosen;
 use crate::association::squared_correlation;
 use crate::rows::gather;
 use crate::spread::{about_median, median, spread};
-use crate::term::{EXP_LIMIT, Factor, Shape, Term};
+use crate::term::{EXP_LIMIT, Factor, Term, Transform};
 
 /// A label must be seen this often to be a term.
 const LEAST_LEVEL_COUNT: usize = 5;
@@ -55,14 +55,19 @@ impl Usage {
     /// `1/a`, `ln a`, `√a` and `exp a`, where they are defined.
     pub fn functions(&self) -> impl Iterator<Item = Factor> + use<> {
         let (column, positive) = (self.factor.column, self.is_positive);
-        [(Shape::Power(-1), positive), (Shape::Ln, positive), (Shape::Sqrt, positive), (Shape::Exp, self.is_small)]
-            .into_iter()
-            .filter_map(move |(shape, is_defined)| is_defined.then_some(Factor { column, shape }))
+        [
+            (Transform::Power(-1), positive),
+            (Transform::Ln, positive),
+            (Transform::Sqrt, positive),
+            (Transform::Exp, self.is_small),
+        ]
+        .into_iter()
+        .filter_map(move |(shape, is_defined)| is_defined.then_some(Factor { column, shape }))
     }
 
     /// The factors by which it may extend a product: itself, and its reciprocal.
     pub fn multipliers(&self) -> impl Iterator<Item = Factor> + use<> {
-        let reciprocal = Factor { shape: Shape::Power(-1), ..self.factor };
+        let reciprocal = Factor { shape: Transform::Power(-1), ..self.factor };
         [self.multiplies.then_some(self.factor), self.is_positive.then_some(reciprocal)].into_iter().flatten()
     }
 }
@@ -107,7 +112,7 @@ impl<'a> Lexicon<'a> {
         let entries: Vec<_> = self.entries.iter().filter(|entry| !ban.contains(&entry.0.factor.column)).collect();
         let count = |has: fn(&Usage) -> bool| entries.iter().filter(|entry| has(&entry.0)).count();
         let (linear, factors) = (entries.len(), count(|usage| usage.multiplies));
-        let numbers = count(|usage| usage.multiplies && usage.factor.shape == Shape::Power(1));
+        let numbers = count(|usage| usage.multiplies && usage.factor.shape == Transform::Power(1));
         let (positive, small) = (count(|usage| usage.is_positive), count(|usage| usage.is_small));
         let nonlinear = factors * factors.saturating_sub(1) / 2 + numbers + positive * (numbers + 2) + small;
 
@@ -153,7 +158,7 @@ impl Word {
     fn new(usage: Usage, cells: Vec<f64>) -> Self {
         let centre = median(&cells);
         let reach =
-            if usage.factor.shape == Shape::Power(1) { TAME_SPREADS * spread(&about_median(&cells)) } else { 0.0 };
+            if usage.factor.shape == Transform::Power(1) { TAME_SPREADS * spread(&about_median(&cells)) } else { 0.0 };
         let reach = if reach > 0.0 { reach } else { f64::INFINITY };
         Self { usage, cells, centre, tame: (centre - reach, centre + reach) }
     }
@@ -170,7 +175,7 @@ fn usages_of(at: usize, column: &Column, rows: &[usize], target: &[f64]) -> Vec<
     }
     let (multiplies, enough) = (column.kind().is_number(), DEFINED_SHARE * count(&cells, |cell| !cell.is_nan()));
     vec![Usage {
-        factor: Factor { column: at, shape: Shape::Power(1) },
+        factor: Factor { column: at, shape: Transform::Power(1) },
         association: squared_correlation(&cells, target),
         multiplies,
         is_positive: multiplies && count(&cells, |cell| cell > 0.0) >= enough,
@@ -188,7 +193,7 @@ fn level_usages(column: usize, levels: usize, codes: &[f64], target: &[f64]) -> 
     // One indicator says all there is to say of two labels.
     let informative = if seen.len() <= 2 { seen.get(1..).unwrap_or_default() } else { &seen[..] };
     let usage = |&code: &usize| Usage {
-        factor: Factor { column, shape: Shape::Is(code as u32) },
+        factor: Factor { column, shape: Transform::Is(code as u32) },
         association: moments.indicator_association(code),
         multiplies: true,
         is_positive: false,

@@ -15,8 +15,9 @@ fn temperatures() -> Table {
 #[test]
 fn a_column_is_rescaled_and_not_copied() {
     for full in [true, false] {
-        let filled =
-            Analogy { basis: Basis::Columns, full, neighbors: None }.impute(&temperatures(), &Run::default()).unwrap();
+        let filled = Analogy { basis: Basis::Columns, full, neighbors: None, ..Analogy::default() }
+            .impute(&temperatures(), &Run::default())
+            .unwrap();
         assert_eq!(filled.text(5, "f").unwrap(), "42.8");
         assert_eq!(filled.columns()[0].remarks[0].1, "columns c");
     }
@@ -24,21 +25,30 @@ fn a_column_is_rescaled_and_not_copied() {
 
 #[test]
 fn the_single_nearest_row_is_copied() {
-    let (fill, remark) = only_fill(Analogy { basis: Basis::Rows, full: true, neighbors: Some(1) }, &temperatures());
+    let (fill, remark) = only_fill(
+        Analogy { basis: Basis::Rows, full: true, neighbors: Some(1), ..Analogy::default() },
+        &temperatures(),
+    );
     assert!((fill.value - 41.0).abs() < 1e-12);
     assert_eq!(remark.unwrap(), "rows 5");
 }
 
 #[test]
 fn nearer_rows_weigh_more() {
-    let (fill, _) = only_fill(Analogy { basis: Basis::Rows, full: true, neighbors: Some(2) }, &temperatures());
+    let (fill, _) = only_fill(
+        Analogy { basis: Basis::Rows, full: true, neighbors: Some(2), ..Analogy::default() },
+        &temperatures(),
+    );
     let [near, far] = [1.0, 2.0].map(|steps: f64| 1.0 / (steps / (35.0f64 / 12.0).sqrt() + 0.1));
     assert!((fill.value - (41.0 * near + 39.2 * far) / (near + far)).abs() < 1e-12);
 }
 
 #[test]
 fn the_plain_mean_is_halfway() {
-    let (fill, remark) = only_fill(Analogy { basis: Basis::Mean, full: true, neighbors: Some(1) }, &temperatures());
+    let (fill, remark) = only_fill(
+        Analogy { basis: Basis::Mean, full: true, neighbors: Some(1), ..Analogy::default() },
+        &temperatures(),
+    );
     assert!((fill.value - (41.0 + 42.8) / 2.0).abs() < 1e-9);
     assert_eq!(remark.unwrap(), "50% rows 5; 50% columns c");
 }

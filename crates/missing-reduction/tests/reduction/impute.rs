@@ -62,7 +62,7 @@ fn the_corridor_that_a_refusal_names_is_granted() {
     let table = with_cells(&Law::A.table(300, 0), &[(0, 0, GAP)]);
     let asking = |half_width: f64| {
         let settings = Settings { corridors: vec![("y".into(), half_width)], ..Settings::default() };
-        Reduction { settings, anyway: false }.impute(&table, &Run::default()).unwrap()
+        Reduction { settings, anyway: false, ..Reduction::default() }.impute(&table, &Run::default()).unwrap()
     };
     let refusal = &notes(&asking(0.05), NoteKind::LeftUnfilled)[0];
     let named = refusal.split("`corridor` as y=").nth(1).unwrap().split(',').next().unwrap();
@@ -93,9 +93,8 @@ fn labels_are_filled_only_on_request() {
 
 #[test]
 fn a_model_from_a_complete_table_fills_rows_with_any_gaps() {
-    let model = Reduction { anyway: true, ..Reduction::default() }
-        .train(&first_only(&Law::A.table(200, 0)), &Run::default())
-        .unwrap();
+    let anyway = Reduction { anyway: true, ..Reduction::default() };
+    let model = missing_core::Fitted::fit(&anyway, &first_only(&Law::A.table(200, 0)), &Run::default()).unwrap();
     let filled = model.fill(&with_gaps(&Law::A.table(200, 1), 0.5, 0), &Run::default()).unwrap();
     assert_eq!(filled.summary().left_in_features(), 0);
     assert!(model.validate().is_ok());

@@ -42,7 +42,7 @@ proptest! {
         prop_assert!(ExactLaws.find(&table, &run).unwrap().iter().all(|law| law.fits(&table.schema())));
         prop_assert!(check(&table, None, &run).unwrap().suspects.iter().all(|suspect| suspect.score > 1.0 && suspect.score.is_finite()));
         let fillable: usize = table.columns().iter().filter(|column| column.known().next().is_some()).map(|column| column.gap_count()).sum();
-        prop_assert_eq!(Reduction { settings, anyway: true }.impute(&table, &run).unwrap().summary().filled(), fillable);
+        prop_assert_eq!(Reduction { settings, anyway: true, ..Reduction::default() }.impute(&table, &run).unwrap().summary().filled(), fillable);
         prop_assert_eq!(Analogy::default().impute(&table, &run).unwrap().summary().filled(), fillable);
     }
 }

@@ -97,7 +97,7 @@ impl fmt::Display for Paint {
 }
 
 #[derive(Clone, Debug)]
-struct Shape {
+struct SvgPath {
     path: String,
     paint: Paint,
     tip: String,
@@ -150,7 +150,7 @@ pub struct Chart {
     title: String,
     width: f64,
     height: f64,
-    shapes: Vec<Shape>,
+    shapes: Vec<SvgPath>,
     labels: Vec<Label>,
     legend: Vec<(String, Color)>,
 }
@@ -176,7 +176,7 @@ impl Chart {
 
     pub(crate) fn draw_with_tip(&mut self, path: String, paint: Paint, tip: &str) {
         if !path.is_empty() {
-            self.shapes.push(Shape { path, paint, tip: shortened(tip, LONGEST_TIP) });
+            self.shapes.push(SvgPath { path, paint, tip: shortened(tip, LONGEST_TIP) });
         }
     }
 

@@ -32,8 +32,7 @@ impl Model for Idle {
 }
 
 fn profile_html(table: &Table, source: &str) -> String {
-    let options = ProfileOptions { file: source.into(), ..ProfileOptions::default() };
-    profile_page(&profile(table, &options, &Run::default()).unwrap(), source).document()
+    profile_page(&profile(table, &ProfileOptions::default(), &Run::default()).unwrap(), source).document()
 }
 
 fn compare_html(table: &Table, source: &str) -> String {
@@ -68,10 +67,7 @@ fn the_profile_has_every_chart() {
     ] {
         let section =
             html.split("<section>").find(|section| section.contains(&format!("<h2>{heading}</h2>"))).expect(heading);
-        assert!(
-            section.contains(if heading == "What to do" { "<pre>missing compare a.csv</pre>" } else { "<svg" }),
-            "{heading}"
-        );
+        assert!(section.contains(if heading == "What to do" { "<pre>compare</pre>" } else { "<svg" }), "{heading}");
     }
 }
 

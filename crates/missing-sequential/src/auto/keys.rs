@@ -3,43 +3,46 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::sheet::Sheet;
+use super::sample::Sample;
 
 /// The other learners tell fewer values apart by themselves.
 const FEWEST_GROUPS: usize = 8;
 /// Fewer repeats cannot show that a variable decides another.
 pub const FEWEST_REPEATS: usize = 8;
 
-/// The keys of a training sheet.
+/// The keys of a training sample.
 #[derive(Default)]
 pub struct Keys<'a> {
     pub keys: Vec<Key>,
-    /// By variable, the cells of the whole table, of which the sheet may be a sample.
+    /// By variable, the cells of the whole table, of which the sample may be a sample.
     pub cells: Vec<&'a [f64]>,
 }
 
 pub struct Key {
     pub variable: usize,
     pub group_count: usize,
-    /// By row of the sheet, its group if it knows the variable.
+    /// By row of the sample, its group if it knows the variable.
     pub groups: Vec<Option<u32>>,
 }
 
 impl<'a> Keys<'a> {
-    pub fn new(sheet: &Sheet, cells: Vec<&'a [f64]>) -> Self {
-        Self { keys: (0..cells.len()).into_par_iter().filter_map(|variable| Key::of(sheet, variable)).collect(), cells }
+    pub fn new(sample: &Sample, cells: Vec<&'a [f64]>) -> Self {
+        Self {
+            keys: (0..cells.len()).into_par_iter().filter_map(|variable| Key::of(sample, variable)).collect(),
+            cells,
+        }
     }
 }
 
 impl Key {
-    fn of(sheet: &Sheet, variable: usize) -> Option<Self> {
+    fn of(sample: &Sample, variable: usize) -> Option<Self> {
         let mut places = HashMap::<u64, u32>::default();
         let mut group_of = |value: f64| {
             let next = places.len() as u32;
             *places.entry(identity(value)).or_insert(next)
         };
         let groups: Vec<_> =
-            sheet.column(variable).into_iter().map(|cell| (!cell.is_nan()).then(|| group_of(cell))).collect();
+            sample.column(variable).into_iter().map(|cell| (!cell.is_nan()).then(|| group_of(cell))).collect();
         let (group_count, known) = (places.len(), groups.iter().flatten().count());
         (group_count >= FEWEST_GROUPS && known - group_count >= FEWEST_REPEATS).then_some(Self {
             variable,

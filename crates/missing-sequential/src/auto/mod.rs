@@ -1,44 +1,36 @@
 //! The default method, `auto`, and `linear`, which is its first stage alone.
 //!
-//! Chained methods fill, refit and repeat, and a column's own values leak back into its
-//! predictors through their fills. These make one pass without the leak:
+//! `auto` is stacked generalisation (Wolpert 1992; the super learner of van der Laan, Polley and
+//! Hubbard 2007) with one stack for each column. Chained methods fill, refit and repeat, and a
+//! column's own values leak back into its predictors through their fills. This makes one pass:
 //!
-//! 1. [`witnesses`] that serve all columns at once (Gaussian models, mixtures, nearest rows)
-//!    predict every cell without having seen it.
-//! 2. Each column blends them, adds trees, and blends again ([`stack`]).
-//! 3. Rows that share a value and agree correct the blend ([`lookups`]).
-//! 4. The same held-out errors give its error figure and its corridors ([`target`]).
+//! 1. [`layout`] samples the training rows, and cuts a wide table into groups of columns.
+//! 2. [`joint`] models of a whole group predict every cell out of fold.
+//! 3. Each column's [`stack`] of base learners adds its own out-of-fold predictions, and blends all.
+//! 4. The correctors in [`correct`] take out what the blend still misses.
+//! 5. [`calibrate`] turns the held-out errors into corridors and probabilities.
 //!
-//! The seed decides folds and trees, and rows are dealt by position, so another order of the rows
-//! or columns gives slightly different fills of the same quality.
+//! [`column`](mod@column) runs steps 3 to 5, and [`group`] steps 2 to 5. The seed decides folds and trees, and rows
+//! are dealt by position, so another order of the rows or columns gives slightly different fills of
+//! the same quality.
 
-mod blend;
-mod committee;
+mod calibrate;
+mod column;
+mod correct;
 mod effort;
-mod factors;
+mod group;
+mod joint;
 mod keys;
-mod label;
-mod lanes;
 mod layout;
-mod level_effects;
-mod linear_view;
-mod lookups;
-mod mixture;
-mod mixture_fit;
 mod model;
-mod nearby;
-mod panel;
-mod quantity;
-mod rare_labels;
-mod sheet;
+mod query;
+mod sample;
 mod stack;
-mod support;
-mod target;
-mod witnesses;
 
 use std::fmt;
 use std::sync::Arc;
 
+use missing_core::settings::{NonExhaustive, Settings};
 use missing_core::{CellPredictor, Fills, Imputer, Law, LawFinder, Prediction, Result, Run, Table, Traits};
 pub use model::AutoModel;
 use model::Purpose;
@@ -49,12 +41,25 @@ use model::Purpose;
 pub struct Auto {
     /// Offers exact laws, such as total = price × quantity. `missing-reduction` has one.
     pub laws: Option<Arc<dyn LawFinder>>,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 /// Linear regression on whichever columns each row has, from one Gaussian model of the table.
 /// Labels are filled by discriminant analysis.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Linear;
+
+impl Settings for Auto {}
+
+impl Settings for Linear {}
+
+impl PartialEq for Auto {
+    fn eq(&self, other: &Self) -> bool {
+        let finder = |auto: &Self| auto.laws.as_ref().map(|finder| Arc::as_ptr(finder).cast::<()>());
+        finder(self) == finder(other)
+    }
+}
 
 impl fmt::Debug for Auto {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

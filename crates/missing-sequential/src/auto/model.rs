@@ -1,15 +1,16 @@
-//! Fits the panels of a table, and gathers their guesses.
+//! Fits the groups of a table's columns, and gathers their estimates.
 
 use missing_core::{ColumnFills, Error, Fallback, Fill, Fills, Law, Model, Result, Run, Schema, Source, Table};
 use missing_numeric::statistics;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::calibrate::CellEstimate;
+use super::column::ColumnModel;
 use super::effort::Effort;
-use super::factors::Factors;
-use super::layout::Layout;
-use super::panel::{Guesses, Members, Panel, Request, Training};
-use super::target::{Guess, Target};
+use super::group::{CellEstimates, ColumnGroup, Request, TrainingRows};
+use super::layout::{GroupColumns, Layout, PrincipalComponents};
+use super::sample::Holdout;
 
 /// Past this many columns, screening each against all others takes too long.
 const MOST_COLUMNS: usize = 50_000;
@@ -18,8 +19,8 @@ const MOST_COLUMNS: usize = 50_000;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AutoModel {
     beyond_linear: bool,
-    panels: Vec<Panel>,
-    factors: Option<Factors>,
+    groups: Vec<ColumnGroup>,
+    components: Option<PrincipalComponents>,
     /// `(column, value, whether it is the column's only value)` for columns without a model.
     plain: Vec<(usize, f64, bool)>,
 }
@@ -45,7 +46,7 @@ impl AutoModel {
         beyond_linear: bool,
         purpose: Purpose,
         run: &Run,
-        keep: impl Fn(&Target, &[(usize, Guess)]) -> T + Sync,
+        keep: impl Fn(&ColumnModel, &[(usize, CellEstimate)]) -> T + Sync,
     ) -> Result<(Self, Vec<T>)> {
         if table.predictors().len() > MOST_COLUMNS {
             return Err(Error::TooLarge(format!(
@@ -56,47 +57,49 @@ impl AutoModel {
         for column in table.features() {
             is_target[column] = purpose != Purpose::Fills || table.column(column).gap_count() > 0;
         }
-        let mut model = Self { beyond_linear, panels: Vec::new(), factors: None, plain: Vec::new() };
+        let mut model = Self { beyond_linear, groups: Vec::new(), components: None, plain: Vec::new() };
         if !is_target.contains(&true) {
             return Ok((model, Vec::new()));
         }
-        let Layout { rows, mut panels, factors } = Layout::new(table, run);
+        let Layout { rows, mut groups, components } = Layout::new(table, run);
         let mut is_plain = is_target.clone();
-        panels.iter().flat_map(|members| &members.columns[..members.own]).for_each(|&column| is_plain[column] = false);
+        groups.iter().flat_map(|members| &members.columns[..members.own]).for_each(|&column| is_plain[column] = false);
         model.plain = (0..is_plain.len())
             .filter(|&column| is_plain[column])
             .filter_map(|column| plain_guess(table, column))
             .collect();
-        panels.retain(|members| !members.targets(&is_target).is_empty());
+        groups.retain(|members| !members.targets(&is_target).is_empty());
 
         let mut is_other = vec![purpose != Purpose::Model; table.height()];
         rows.iter().for_each(|&row| is_other[row] = false);
         let other_rows: Vec<usize> = (0..table.height()).filter(|&row| is_other[row]).collect();
-        let targets: usize = panels.iter().map(|members| members.targets(&is_target).len()).sum();
+        let targets: usize = groups.iter().map(|members| members.targets(&is_target).len()).sum();
         let stage = run.stage("filling", targets * (2 * rows.len() + other_rows.len()));
-        let sums = factors.as_ref().map(|factors| factors.sums(table));
+        let sums = components.as_ref().map(|components| components.sums(table));
         let request = Request {
             table,
-            factors: factors.as_ref().zip(sums.as_deref()),
+            components: components.as_ref().zip(sums.as_deref()),
             with_known: purpose == Purpose::AllCells,
             stage: &stage,
         };
         let effort = beyond_linear.then(|| Effort { rows: rows.len(), columns: table.predictors().len() });
-        let training = Training { rows: &rows, is_target: &is_target, laws, effort };
-        let fit_panel = |members: Members| {
+        let training =
+            TrainingRows { rows: &rows, holdout: &Holdout::each_row(rows.len()), is_target: &is_target, laws, effort };
+        let fit_group = |members: GroupColumns| {
+            // The word seeds the streams, so another would change every fill.
             let run = run.unit("panel", members.columns[0]);
-            let (panel, mut guesses) = Panel::fit(members, &training, request, &run)?;
+            let (group, mut guesses) = ColumnGroup::fit(members, &training, request, &run)?;
             guesses
                 .iter_mut()
-                .zip(panel.predict(request, &other_rows)?)
+                .zip(group.predict(request, &other_rows)?)
                 .for_each(|(guesses, more)| guesses.extend(more));
-            let kept = keep_each(&panel, guesses, &keep);
-            Ok((matches!(purpose, Purpose::Model | Purpose::ModelAndFills).then_some(panel), kept))
+            let kept = keep_each(&group, guesses, &keep);
+            Ok((matches!(purpose, Purpose::Model | Purpose::ModelAndFills).then_some(group), kept))
         };
-        let (panels, kept): (Vec<Option<Panel>>, Vec<Vec<T>>) =
-            panels.into_par_iter().with_max_len(1).map(fit_panel).collect::<Result<_>>()?;
+        let (groups, kept): (Vec<Option<ColumnGroup>>, Vec<Vec<T>>) =
+            groups.into_par_iter().with_max_len(1).map(fit_group).collect::<Result<_>>()?;
         Ok((
-            Self { panels: panels.into_iter().flatten().collect(), factors, ..model },
+            Self { groups: groups.into_iter().flatten().collect(), components, ..model },
             kept.into_iter().flatten().collect(),
         ))
     }
@@ -116,8 +119,12 @@ impl AutoModel {
     }
 }
 
-fn keep_each<T>(panel: &Panel, guesses: Guesses, keep: impl Fn(&Target, &[(usize, Guess)]) -> T) -> Vec<T> {
-    panel.targets.iter().zip(guesses).map(|(target, guesses)| keep(target, &guesses)).collect()
+fn keep_each<T>(
+    group: &ColumnGroup,
+    guesses: CellEstimates,
+    keep: impl Fn(&ColumnModel, &[(usize, CellEstimate)]) -> T,
+) -> Vec<T> {
+    group.targets.iter().zip(guesses).map(|(target, guesses)| keep(target, &guesses)).collect()
 }
 
 fn plain_guess(table: &Table, column: usize) -> Option<(usize, f64, bool)> {
@@ -130,14 +137,18 @@ fn plain_guess(table: &Table, column: usize) -> Option<(usize, f64, bool)> {
 impl Model for AutoModel {
     fn apply(&self, table: &Table, run: &Run) -> Result<Fills> {
         let stage =
-            run.stage("filling", table.height() * self.panels.iter().map(|panel| panel.targets.len()).sum::<usize>());
-        let sums = self.factors.as_ref().map(|factors| factors.sums(table));
-        let request =
-            Request { table, factors: self.factors.as_ref().zip(sums.as_deref()), with_known: false, stage: &stage };
+            run.stage("filling", table.height() * self.groups.iter().map(|group| group.targets.len()).sum::<usize>());
+        let sums = self.components.as_ref().map(|components| components.sums(table));
+        let request = Request {
+            table,
+            components: self.components.as_ref().zip(sums.as_deref()),
+            with_known: false,
+            stage: &stage,
+        };
         let (rows, method) = ((0..table.height()).collect::<Vec<_>>(), Self::method(self.beyond_linear));
         let mut fills = Vec::new();
-        for panel in &self.panels {
-            fills.extend(keep_each(panel, panel.predict(request, &rows)?, |target, guesses| {
+        for group in &self.groups {
+            fills.extend(keep_each(group, group.predict(request, &rows)?, |target, guesses| {
                 target.fills(method, guesses)
             }));
         }
@@ -149,8 +160,11 @@ impl Model for AutoModel {
             schema.columns.get(column).is_some_and(|spec| spec.admits(value))
         };
         Error::check_model(self.plain.iter().all(admitted), "list of values")?;
-        Error::check_model(self.factors.as_ref().is_none_or(|factors| factors.is_sound(schema)), "list of factors")?;
-        let factors = self.factors.as_ref().map_or(0, Factors::count);
-        Error::check_model(self.panels.iter().all(|panel| panel.is_sound(schema, factors)), "set of learners")
+        Error::check_model(
+            self.components.as_ref().is_none_or(|components| components.is_sound(schema)),
+            "list of components",
+        )?;
+        let components = self.components.as_ref().map_or(0, PrincipalComponents::count);
+        Error::check_model(self.groups.iter().all(|group| group.is_sound(schema, components)), "set of learners")
     }
 }

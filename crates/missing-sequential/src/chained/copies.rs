@@ -1,18 +1,15 @@
 //! Several copies at once, with the traces of their chains.
 
-use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
-
-use missing_core::{Error, Fills, Imputer, Note, NoteKind, Result, Run, Stage, Table, Traits};
+use missing_core::settings::Settings;
+use missing_core::{Error, Fills, Note, NoteKind, Result, Run, Stage, Table};
 use missing_numeric::convergence::{Convergence, Trace};
 use missing_numeric::statistics::{Moments, mode};
 use rayon::prelude::*;
 
+use super::Chained;
 use super::chain::Chain;
-use super::design::Cells;
-use super::{Chained, ChainedModel};
-use crate::Within;
 use crate::partition::dividing_columns;
+use crate::within::fill_within;
 
 /// The most copies of a table.
 pub const MOST_COPIES: usize = 1000;
@@ -51,15 +48,9 @@ impl Chained {
         let stage = run.stage("drawing copies", count * self.iterations);
         let copy = |index: usize| {
             let stage_by_iteration = dividing_columns(table).is_empty().then_some(&stage);
-            let recorder = Within(Recorder {
-                settings: self,
-                traced: &traced,
-                records: Mutex::default(),
-                stage: stage_by_iteration,
-            });
-            let fills = recorder.fit_fill(table, &run.unit("copy", index).nested())?;
-            let record =
-                joined(recorder.0.records.into_inner().unwrap_or_else(PoisonError::into_inner).into_values().collect());
+            let chain = |group: &Table, run: &Run| self.traced_chain(group, &traced, stage_by_iteration, run);
+            let (fills, records) = fill_within(table, &run.unit("copy", index).nested(), chain)?;
+            let record = joined(records);
             stage.advance(self.iterations - stage_by_iteration.map_or(0, |_| record.len()))?;
             Ok((fills, record))
         };
@@ -70,6 +61,26 @@ impl Chained {
         notes.extend(convergence.warning());
         fills.iter_mut().for_each(|fills| fills.notes.clone_from(&notes));
         Ok(Copies { fills, convergence })
+    }
+
+    fn traced_chain(
+        &self,
+        table: &Table,
+        traced: &[Traced],
+        stage: Option<&Stage>,
+        run: &Run,
+    ) -> Result<(Fills, Record)> {
+        let gaps: Vec<Vec<usize>> = traced.iter().map(|traced| table.column(traced.0).gap_rows()).collect();
+        let mut record = Record::new();
+        let watch = |cells: &[Vec<f64>]| {
+            let moments = |(&(column, label), rows): (&Traced, &Vec<usize>)| {
+                let draws = rows.iter().filter_map(|&row| cells[column].get(row));
+                Moments::of(&Vec::from_iter(draws.map(|&draw| label.map_or(draw, |label| f64::from(draw == label)))))
+            };
+            record.push(traced.iter().zip(&gaps).map(moments).collect());
+            stage.map_or(Ok(()), |stage| stage.advance(1))
+        };
+        Ok((Chain::run(self, table, run, watch)?.fills(), record))
     }
 }
 
@@ -123,42 +134,4 @@ fn joined(records: Vec<Record>) -> Record {
         parts.reduce(|all, part| all.into_iter().zip(part).map(join).collect()).unwrap_or_default()
     };
     (0..iterations).map(at).collect()
-}
-
-/// Chained equations that keep a record of each chain that they run, by its seed and size.
-struct Recorder<'a> {
-    settings: &'a Chained,
-    traced: &'a [Traced],
-    records: Mutex<BTreeMap<(u64, usize), Record>>,
-    stage: Option<&'a Stage>,
-}
-
-impl Imputer for Recorder<'_> {
-    type Model = ChainedModel;
-
-    fn traits(&self) -> Traits {
-        self.settings.traits()
-    }
-
-    fn fit(&self, table: &Table, run: &Run) -> Result<ChainedModel> {
-        self.settings.fit(table, run)
-    }
-
-    fn fit_fill(&self, table: &Table, run: &Run) -> Result<Fills> {
-        let gaps: Vec<Vec<usize>> = self.traced.iter().map(|traced| table.column(traced.0).gap_rows()).collect();
-        let mut record = Record::new();
-        let watch = |cells: &Cells| {
-            let moments = |(&(column, label), rows): (&Traced, &Vec<usize>)| {
-                let draws = rows.iter().filter_map(|&row| cells[column].get(row));
-                Moments::of(
-                    &draws.map(|&draw| label.map_or(draw, |label| f64::from(draw == label))).collect::<Vec<_>>(),
-                )
-            };
-            record.push(self.traced.iter().zip(&gaps).map(moments).collect());
-            self.stage.map_or(Ok(()), |stage| stage.advance(1))
-        };
-        let fills = Chain::run(self.settings, table, run, watch)?.fills();
-        self.records.lock().unwrap_or_else(PoisonError::into_inner).insert((run.seed(), table.height()), record);
-        Ok(fills)
-    }
 }

@@ -6,9 +6,8 @@ use missing_core::text::{counted, listed, thousands};
 use missing_core::{Fallback, Note, NoteKind, Role};
 use missing_numeric::convergence::FEWEST_ITERATIONS;
 
-use super::Draw;
 use super::chain::Chain;
-use super::plan::{MOST_WIDTH, Plan};
+use super::schedule::{MOST_WIDTH, Schedule};
 use super::variable::Variable;
 use super::visit::{FEWEST_ROWS, MOST_ROWS, Visit};
 
@@ -20,37 +19,39 @@ const FEWEST_SEPARATED_ROWS: usize = 10;
 const FEWEST_BEYOND: usize = 5;
 
 pub(super) fn notes(chain: &Chain) -> Vec<Note> {
-    let plan = &chain.plan;
+    let schedule = &chain.schedule;
     // A variable's last visit is the one that draws all its rows.
     let mut seen = BTreeSet::new();
     let mut visits: Vec<&Visit> = chain.visits.iter().rev().filter(|visit| seen.insert(visit.variable)).collect();
-    visits.retain(|visit| plan.table.column(plan.variables[visit.variable].column).role() == Role::Feature);
+    visits.retain(|visit| schedule.table.column(schedule.variables[visit.variable].column).role() == Role::Feature);
     visits.sort_by_key(|visit| visit.variable);
     if visits.is_empty() {
         return Vec::new();
     }
-    let mut notes: Vec<Note> = visits.iter().flat_map(|visit| of_target(plan, visit)).collect();
-    if visits.iter().any(|visit| plan.settings.draw_of(plan.variables[visit.variable].column) != Draw::HotDeck) {
-        notes.extend(of_predictors(plan, &visits));
+    let mut notes: Vec<Note> = visits.iter().flat_map(|visit| of_target(schedule, visit)).collect();
+    if visits.iter().any(|visit| !schedule.settings.is_blind(schedule.variables[visit.variable].column)) {
+        notes.extend(of_predictors(schedule, &visits));
     }
-    let is_blind = |visit: &&Visit| plan.settings.draw_of(plan.variables[visit.variable].column) == Draw::HotDeck;
-    if plan.variables.len() > 1 && visits.iter().any(is_blind) {
+    let is_blind = |visit: &&Visit| schedule.settings.is_blind(schedule.variables[visit.variable].column);
+    if schedule.variables.len() > 1 && visits.iter().any(is_blind) {
         let text = "hot-deck draws ignore the other columns, so relations between columns come out too weak";
         notes.push(Note::table(NoteKind::Caution, text));
     }
-    if plan.is_screened.get() {
+    if schedule.is_screened.get() {
         let text = format!(
             "each column was drawn from those most related to it: {MOST_WIDTH} predictors at most, and one for 3 known rows"
         );
         notes.push(Note::table(NoteKind::SetAside, text));
     }
-    if chain.feeds_back && plan.settings.iterations < FEWEST_ITERATIONS {
-        let names: Vec<&str> =
-            visits.iter().map(|visit| plan.table.column(plan.variables[visit.variable].column).name()).collect();
+    if chain.feeds_back && schedule.settings.iterations < FEWEST_ITERATIONS {
+        let names: Vec<&str> = visits
+            .iter()
+            .map(|visit| schedule.table.column(schedule.variables[visit.variable].column).name())
+            .collect();
         let text = format!(
             "{} may not have settled after {}; use 10 or more",
             listed(&names, 8),
-            counted(plan.settings.iterations, "iteration")
+            counted(schedule.settings.iterations, "iteration")
         );
         notes.push(Note::table(NoteKind::NotConverged, text));
     }
@@ -58,9 +59,9 @@ pub(super) fn notes(chain: &Chain) -> Vec<Note> {
 }
 
 /// Why a visit draws in a simpler way than was asked, if it does.
-pub(super) fn fallback(plan: &Plan, visit: &Visit) -> Option<Fallback> {
-    let variable = &plan.variables[visit.variable];
-    if plan.settings.draw_of(variable.column) == Draw::HotDeck {
+pub(super) fn fallback(schedule: &Schedule, visit: &Visit) -> Option<Fallback> {
+    let variable = &schedule.variables[visit.variable];
+    if schedule.settings.is_blind(variable.column) {
         None
     } else if variable.known.len() < FEWEST_ROWS {
         Some(Fallback::TooFewRows)
@@ -69,15 +70,15 @@ pub(super) fn fallback(plan: &Plan, visit: &Visit) -> Option<Fallback> {
     }
 }
 
-fn of_target(plan: &Plan, visit: &Visit) -> Vec<Note> {
-    let variable = &plan.variables[visit.variable];
-    let column = plan.table.column(variable.column);
+fn of_target(schedule: &Schedule, visit: &Visit) -> Vec<Note> {
+    let variable = &schedule.variables[visit.variable];
+    let column = schedule.table.column(variable.column);
     let (name, gaps) = (column.name(), column.gap_count());
     let mut notes = Vec::new();
-    if let Some(fallback) = fallback(plan, visit).filter(|_| gaps > 0) {
+    if let Some(fallback) = fallback(schedule, visit).filter(|_| gaps > 0) {
         notes.push(Note::cells(NoteKind::Fallback, name, gaps, fallback.description()));
     }
-    if visit.last.separated && variable.known.len() >= FEWEST_SEPARATED_ROWS {
+    if visit.last.diagnostics.separated && variable.known.len() >= FEWEST_SEPARATED_ROWS {
         let text = "other columns separate its values perfectly; a weak prior keeps the model finite";
         notes.push(Note::column(NoteKind::Caution, name, text));
     }
@@ -95,9 +96,10 @@ fn of_target(plan: &Plan, visit: &Visit) -> Vec<Note> {
     notes
 }
 
-fn of_predictors(plan: &Plan, visits: &[&Visit]) -> Vec<Note> {
-    let set_aside =
-        visits.iter().flat_map(|visit| visit.last.set_aside.iter().filter_map(|&at| visit.design.products.get(at)));
+fn of_predictors(schedule: &Schedule, visits: &[&Visit]) -> Vec<Note> {
+    let set_aside = visits
+        .iter()
+        .flat_map(|visit| visit.last.diagnostics.set_aside.iter().filter_map(|&at| visit.design.products.get(at)));
     let repeating: BTreeSet<usize> =
         set_aside.filter(|product| product.len() == 1).map(|product| product[0].column()).collect();
     let note = |variable: &Variable| {
@@ -114,7 +116,7 @@ fn of_predictors(plan: &Plan, visits: &[&Visit]) -> Vec<Note> {
         } else {
             return None;
         };
-        Some(Note::column(kind, plan.table.column(variable.column).name(), text))
+        Some(Note::column(kind, schedule.table.column(variable.column).name(), text))
     };
-    plan.variables.iter().filter_map(note).collect()
+    schedule.variables.iter().filter_map(note).collect()
 }

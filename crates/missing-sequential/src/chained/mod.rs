@@ -1,67 +1,37 @@
-//! Random draws by chained equations, for multiple imputation.
+//! Multiple imputation by chained equations (MICE, or fully conditional specification; van Buuren 2018).
 //!
 //! 1. Every gap starts as a random known value of its column.
-//! 2. For each incomplete column in turn, a model is fitted on the rows that know it, the model's
-//!    parameters are drawn from their posterior (or the rows are bootstrapped), and the gaps are
-//!    drawn from that model.
+//! 2. For each incomplete column in turn, a [`conditional`] model is fitted on the rows that know it,
+//!    the model's parameters are drawn, and the gaps are drawn from that model.
 //! 3. Step 2 is repeated for a number of iterations.
 //!
-//! The scheme is van Buuren's (*Flexible Imputation of Missing Data*). It departs from it in three
-//! ways: labels are drawn through a tree of logistic regressions; columns that are missing together
-//! are drawn in one block; and a column in an interaction of the [`Analysis`] is drawn so as to
-//! agree with it. One copy is a worse guess than a best-guess method gives: use it for inference.
+//! It departs from that book in three ways: labels are drawn through a tree of logistic regressions;
+//! columns that are missing together are drawn in one block; and a column in an interaction of the
+//! [`Analysis`] is drawn by [`smc_fcs`]. One copy is a worse guess than a best-guess method gives: use it
+//! for inference.
 
 mod blocks;
-mod blur;
 mod chain;
-mod classes;
+mod conditional;
 mod copies;
-mod design;
 mod findings;
-mod leaves;
-mod line;
-mod matching;
 mod model;
-mod plan;
-mod sampler;
+mod resample;
+mod schedule;
 mod screen;
+mod smc_fcs;
 mod variable;
 mod visit;
 
+use missing_core::settings::{NonExhaustive, Setting, Settings};
 use missing_core::{Error, Fills, Imputer, Result, Run, Table, Traits};
 
 use chain::Chain;
+pub use conditional::Draw;
 pub use copies::{Copies, MOST_COPIES};
 pub use model::ChainedModel;
 
 const MOST_ITERATIONS: usize = 1000;
-
-/// How the gaps of a column are drawn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Draw {
-    /// Predictive mean matching: the value of a donor whose linear prediction is near. Labels, and
-    /// numbers with only two values, come from logistic regressions.
-    #[default]
-    Pmm,
-    /// A linear prediction plus normal noise, which may leave the observed range. Labels as above.
-    Norm,
-    /// The value of a donor in the same leaf of a tree grown on a bootstrap sample.
-    Cart,
-    /// The value of any donor in a bootstrap sample. It ignores the other columns.
-    HotDeck,
-}
-
-impl Draw {
-    /// The name shown to users.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pmm => "pmm",
-            Self::Norm => "norm",
-            Self::Cart => "cart",
-            Self::HotDeck => "hot-deck",
-        }
-    }
-}
 
 /// The regression that the copies are made for, by column index.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -86,11 +56,20 @@ pub struct Chained {
     pub donors: usize,
     /// The columns of this regression always predict one another, and its interactions are kept.
     pub analysis: Option<Analysis>,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl Default for Chained {
     fn default() -> Self {
-        Self { draw: Draw::Pmm, exceptions: Vec::new(), iterations: 10, donors: 5, analysis: None }
+        Self {
+            draw: Draw::Pmm,
+            exceptions: Vec::new(),
+            iterations: 10,
+            donors: 5,
+            analysis: None,
+            non_exhaustive: NonExhaustive::default(),
+        }
     }
 }
 
@@ -100,12 +79,24 @@ impl From<Draw> for Chained {
     }
 }
 
-impl Chained {
+impl Settings for Chained {
+    fn options(&mut self) -> Vec<Setting<'_>> {
+        let iterations = Setting::new("iterations", &mut self.iterations, "the rounds over the columns");
+        let donors = self.draw.description().donors.map(|help| Setting::new("donors", &mut self.donors, help));
+        self.draw.description().uses_predictors.then_some(iterations).into_iter().chain(donors).collect()
+    }
+
     fn check(&self) -> Result<()> {
         if !(1..=MOST_ITERATIONS).contains(&self.iterations) {
             return Err(Error::parameter("iterations", &format!("from 1 to {MOST_ITERATIONS}"), self.iterations));
         }
         if self.donors == 0 { Err(Error::parameter("donors", "1 or more", 0)) } else { Ok(()) }
+    }
+}
+
+impl Chained {
+    fn is_blind(&self, column: usize) -> bool {
+        !self.draw_of(column).description().uses_predictors
     }
 
     fn draw_of(&self, column: usize) -> Draw {

@@ -1,12 +1,14 @@
 //! The saved state of a chain, which draws one copy of new rows.
 
-use missing_core::{Error, Fallback, Fills, Model, Note, NoteKind, Result, Role, Run, Schema, Table};
+use missing_core::{
+    ColumnFills, Error, Fallback, Fill, Fills, Model, Note, NoteKind, Result, Role, Run, Schema, Source, Table, packed,
+};
+use missing_numeric::design::Design;
 use serde::{Deserialize, Serialize};
 
 use super::MOST_ITERATIONS;
-use super::chain::fills_of;
-use super::design::Design;
-use super::sampler::{Sampler, are_donors, pick};
+use super::conditional::Sampler;
+use super::resample::{are_donors, pick};
 
 /// Far above any design that a fit makes; it bounds what a damaged file can allocate.
 const MOST_SAVED_WIDTH: usize = 10_000;
@@ -14,10 +16,17 @@ const MOST_SAVED_WIDTH: usize = 10_000;
 /// One draw of the parameters of each column's model, with its donors.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ChainedModel {
-    /// For each column, values that its gaps start from.
-    pub(super) starts: Vec<(usize, Vec<f64>)>,
+    pub(super) starts: Vec<Start>,
     pub(super) steps: Vec<SavedStep>,
     pub(super) iterations: usize,
+}
+
+/// The values that the gaps of a column start from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Start {
+    pub column: usize,
+    #[serde(with = "packed")]
+    pub donors: Vec<f64>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,7 +43,7 @@ impl Model for ChainedModel {
     fn apply(&self, table: &Table, run: &Run) -> Result<Fills> {
         let (stream, mut buffer) = (&mut run.stream("new rows", 0), Vec::new());
         let mut cells: Vec<Vec<f64>> = table.columns().iter().map(|column| column.values().to_vec()).collect();
-        for (column, donors) in &self.starts {
+        for Start { column, donors } in &self.starts {
             cells[*column].iter_mut().filter(|cell| cell.is_nan()).for_each(|cell| *cell = pick(donors, stream));
         }
         let open_rows = |step: &SavedStep| -> Vec<usize> {
@@ -64,9 +73,7 @@ impl Model for ChainedModel {
 
     fn validate(&self, schema: &Schema) -> Result<()> {
         let spec = |column: usize| schema.columns.get(column);
-        let is_start = |(column, donors): &(usize, Vec<f64>)| {
-            spec(*column).is_some_and(|spec| are_donors(donors, |value| spec.admits(value)))
-        };
+        let is_start = |Start { column, donors }: &Start| spec(*column).is_some_and(|spec| are_donors(donors, spec));
         let is_step = |step: &SavedStep| {
             step.design.width() <= MOST_SAVED_WIDTH
                 && step.design.columns().chain(step.also_open.iter().copied()).all(|column| spec(column).is_some())
@@ -79,4 +86,15 @@ impl Model for ChainedModel {
             "chain of equations",
         )
     }
+}
+
+/// The drawn cells of each feature that has a method.
+pub(super) fn fills_of(table: &Table, cells: &[Vec<f64>], methods: &[Option<&str>]) -> Vec<ColumnFills> {
+    let fills = |column: usize| {
+        let method = methods[column]?;
+        let fills =
+            table.column(column).gap_rows().into_iter().map(|row| Fill::new(row, cells[column][row], Source::Draw));
+        Some(ColumnFills::new(column, method, fills.collect()))
+    };
+    table.features().into_iter().filter_map(fills).collect()
 }

@@ -1,4 +1,4 @@
-//! How closely columns are related, to choose predictors where not all can be used.
+//! How closely columns are related, to choose predictors where not all can be used, as by `quickpred` in mice.
 
 use std::ops::Range;
 

@@ -1,16 +1,15 @@
 //! What a chain knows of one column.
 
 use missing_core::{Column, Role};
+use missing_numeric::design::Factor;
 use missing_numeric::encoding::Scale;
 use missing_numeric::statistics::{Moments, tally};
-
-use super::design::Factor;
 
 /// With more labels than this, a predictor enters by the target's mean for each label.
 const MOST_DUMMY_LEVELS: usize = 30;
 
 /// A column that has known values.
-pub(super) struct Variable {
+pub struct Variable {
     pub column: usize,
     /// The rows that know it.
     pub known: Vec<usize>,

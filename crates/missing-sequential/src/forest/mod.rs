@@ -5,9 +5,11 @@
 //! coming closer together, and then large ones make the last. The model holds those alone, so its
 //! size does not grow with the number of passes. The order of the columns can matter.
 
+mod apply;
 mod model;
 mod working;
 
+use missing_core::settings::{NonExhaustive, Setting, Settings};
 use missing_core::{Error, Fills, Imputer, Note, NoteKind, Result, Role, Run, Stage, Table, Traits};
 use missing_numeric::encoding::{Code, Encoding};
 use missing_numeric::statistics;
@@ -22,29 +24,37 @@ const MOST_LABELS: usize = 400;
 const SETTLED: f64 = 1e-3;
 /// A pass must bring the fills this much closer than the one before.
 const LEAST_PROGRESS: f64 = 0.9;
-const LAST: Size = Size { trees: 64, rows: 50_000 };
+const LAST: ForestSize = ForestSize { trees: 64, rows: 50_000 };
 /// The early passes over a table of up to `SMALL_TABLE_CELLS`, and over a larger one.
-const EARLY_IF_SMALL: Size = Size { trees: 32, ..LAST };
-const EARLY: Size = Size { trees: 16, rows: 20_000 };
+const EARLY_IF_SMALL: ForestSize = ForestSize { trees: 32, ..LAST };
+const EARLY: ForestSize = ForestSize { trees: 16, rows: 20_000 };
 const SMALL_TABLE_CELLS: usize = 50_000;
 
 /// The trees of a forest, and the most rows that it learns from.
 #[derive(Clone, Copy)]
-struct Size {
+struct ForestSize {
     trees: usize,
     rows: usize,
 }
 
 /// Iterated random forests.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Forest {
     /// The most passes, from 1 to 1,000; 10 by default.
     pub iterations: usize,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl Default for Forest {
     fn default() -> Self {
-        Self { iterations: 10 }
+        Self { iterations: 10, non_exhaustive: NonExhaustive::default() }
+    }
+}
+
+impl Settings for Forest {
+    fn options(&mut self) -> Vec<Setting<'_>> {
+        vec![Setting::new("iterations", &mut self.iterations, "the most rounds over the columns")]
     }
 }
 

@@ -1,13 +1,8 @@
-//! The fitted forests, and how they fill new rows.
+//! The fitted forests.
 
-use missing_core::{ColumnFills, Error, Fills, HeldOut, Model, Result, Run, Schema, Table};
+use missing_core::HeldOut;
 use missing_numeric::encoding::{Code, Encoding, Scale};
 use serde::{Deserialize, Serialize};
-
-use super::MOST_LABELS;
-use super::working::Working;
-
-const PASSES_TO_APPLY: usize = 5;
 
 /// The forests of the last pass.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -16,11 +11,11 @@ pub struct ForestModel {
     pub(super) columns: Vec<(usize, f64)>,
     pub(super) encoding: Encoding,
     /// In the order of a pass.
-    pub(super) learners: Vec<Learner>,
+    pub(super) learners: Vec<ColumnForest>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Learner {
+pub(super) struct ColumnForest {
     /// The place of its column among the model's.
     pub place: usize,
     pub outputs: Outputs,
@@ -62,40 +57,4 @@ impl Outputs {
 /// A column's features: its encoded numbers and, for many labels, the code that tells the rare apart.
 pub(super) fn feature_count(code: &Code) -> usize {
     code.width() + usize::from(matches!(code, Code::Labels(classes) if classes.has_rare()))
-}
-
-impl Model for ForestModel {
-    fn apply(&self, table: &Table, run: &Run) -> Result<Fills> {
-        let (mut working, stage) =
-            (Working::new(table, self), run.stage("filling", PASSES_TO_APPLY * self.learners.len()));
-        for learner in (0..PASSES_TO_APPLY).flat_map(|_| &self.learners) {
-            if working.refill(learner) != 0.0 {
-                working.write(learner.place);
-            }
-            stage.advance(1)?;
-        }
-        let fills = |learner: &Learner| ColumnFills { held_out: None, ..working.fills(learner) };
-        Ok(Fills::of(self.learners.iter().map(fills).collect()))
-    }
-
-    fn validate(&self, schema: &Schema) -> Result<()> {
-        let codes = &self.encoding.codes;
-        let column_fits = |(&(column, _), code): (&(usize, f64), &Code)| {
-            schema.columns.get(column).is_some_and(|spec| {
-                spec.role.predicts() && code.is_sound(spec.kind.is_label().then_some(spec.levels.len()))
-            })
-        };
-        Error::check_model(
-            self.columns.len() == codes.len() && self.columns.iter().zip(codes).all(column_fits),
-            "list of columns",
-        )?;
-        let width = codes.iter().map(feature_count).sum();
-        let learner_fits = |learner: &Learner| {
-            let outputs = learner.outputs.count();
-            learner.place < codes.len()
-                && (1..=MOST_LABELS).contains(&outputs)
-                && learner.forest.as_ref().is_none_or(|forest| forest.is_sound(width, outputs))
-        };
-        Error::check_model(self.learners.iter().all(learner_fits), "set of forests")
-    }
 }

@@ -6,8 +6,8 @@ use missing_numeric::{folds, scores, statistics};
 use missing_trees::{ExtraTrees, Matrix, Outcome};
 use rayon::prelude::*;
 
-use super::model::{ForestModel, Learner, Outputs, feature_count};
-use super::{MOST_LABELS, Size};
+use super::model::{ColumnForest, ForestModel, Outputs, feature_count};
+use super::{ForestSize, MOST_LABELS};
 
 /// Past this many rows the leaves grow instead of the trees, which bounds the memory.
 const ROWS_FOR_FULL_DEPTH: usize = 16_384;
@@ -64,7 +64,7 @@ impl<'a> Working<'a> {
     }
 
     /// Fills a column anew, and returns how far its fills moved.
-    pub fn refill(&mut self, learner: &Learner) -> f64 {
+    pub fn refill(&mut self, learner: &ColumnForest) -> f64 {
         let (rows, old) = &self.open[learner.place];
         let Some(forest) = &learner.forest else { return 0.0 };
         let values_of = |rows: &[u32]| {
@@ -81,7 +81,7 @@ impl<'a> Working<'a> {
     }
 
     /// Grows a column's forest, and refills the column by it.
-    pub fn learn(&mut self, place: usize, size: Size, run: &Run) -> (Learner, f64) {
+    pub fn learn(&mut self, place: usize, size: ForestSize, run: &Run) -> (ColumnForest, f64) {
         let (column, typical) = self.model.columns[place];
         let cells = self.table.column(column);
         let (mut amounts, mut classes, mut rows) =
@@ -100,7 +100,7 @@ impl<'a> Working<'a> {
             Outputs::Labels(counts.into_iter().map(|counted| counted.0).collect())
         };
         let rows = folds::sample(&rows, size.rows.min(size.rows * 40 / outputs.count()), &mut run.stream("rows", 0));
-        let mut learner = Learner { place, outputs, forest: None, held_out: None };
+        let mut learner = ColumnForest { place, outputs, forest: None, held_out: None };
         if rows.len() < 2 {
             return (learner, 0.0);
         }
@@ -131,7 +131,7 @@ impl<'a> Working<'a> {
     }
 
     /// The present fills of a learner's column.
-    pub fn fills(&self, learner: &Learner) -> ColumnFills {
+    pub fn fills(&self, learner: &ColumnForest) -> ColumnFills {
         let ((column, typical), (rows, values)) = (self.model.columns[learner.place], &self.open[learner.place]);
         let fill = |(&row, &value): (&u32, &f64)| match (self.knows_any[row as usize], &learner.forest) {
             (false, _) => Fill::new(row as usize, typical, Source::Fallback(Fallback::NoPredictors)),

@@ -32,6 +32,7 @@ pub struct WithinModel<M> {
 struct Group<M> {
     key: f64,
     /// The group's rows in the fitted table, if the model names donors.
+    #[serde(with = "missing_core::packed")]
     rows: Vec<u32>,
     baselines: Baselines,
     model: M,
@@ -43,32 +44,54 @@ impl<I: Imputer> Within<I> {
         let traits = self.0.traits();
         traits.independent_of_batch || !traits.may_leave_gaps
     }
+}
 
-    fn fill_divided(&self, table: &Table, dividers: &[usize], run: &Run) -> Result<Fills> {
-        let Some((&divider, finer)) = dividers.split_first() else { return self.0.fit_fill(table, run) };
-        let Partition { parts, outside } = Partition::of(table.column(divider).values(), 0..table.height());
-        let (features, stage) = (table.features(), run.stage("filling groups", parts.len()));
-        let guesses = plain_guesses(table);
-        let fill_part = |(key, rows): &(f64, Vec<usize>)| {
-            let mut part = Part::unfilled(rows.clone());
-            if has_gaps(table, &features, rows) {
-                let group = table.subset(rows)?;
-                part.fills = self.fill_divided(&group, finer, &group_run(run, *key))?;
-                part.baselines = baselines(&group, &guesses);
-                part.renumber_donors(|donor| rows.get(donor).map(|&row| row as u32));
-            }
-            stage.advance(1).map(|()| part)
-        };
-        let mut gathered = Gathered::new(table, &outside, in_order(parts.par_iter().map(fill_part))?);
-        let waiting = gathered.waiting_columns();
-        if !waiting.is_empty() {
-            let is_done = |at, role| role == Role::Feature && !waiting.contains(&at);
-            let whole =
-                table.with_roles(|at, column| if is_done(at, column.role()) { Role::Predictor } else { column.role() });
-            gathered.add_fallback(self.fill_divided(&whole, finer, run)?, |row| row);
+/// Fills each group and class of a table by `fill`, and gathers what else that returns for each.
+pub(crate) fn fill_within<T: Send>(
+    table: &Table,
+    run: &Run,
+    fill: impl Fn(&Table, &Run) -> Result<(Fills, T)> + Sync,
+) -> Result<(Fills, Vec<T>)> {
+    let (mut fills, extras) = fill_divided(table, &dividing_columns(table), run, &fill)?;
+    let has_fills = fills.columns.iter().any(|column| !column.fills.is_empty());
+    fills.notes.extend(class_caution(table).filter(|_| has_fills));
+    Ok((fills, extras))
+}
+
+fn fill_divided<T: Send>(
+    table: &Table,
+    dividers: &[usize],
+    run: &Run,
+    fill: &(impl Fn(&Table, &Run) -> Result<(Fills, T)> + Sync),
+) -> Result<(Fills, Vec<T>)> {
+    let Some((&divider, finer)) = dividers.split_first() else {
+        return fill(table, run).map(|(fills, extra)| (fills, vec![extra]));
+    };
+    let Partition { parts, outside } = Partition::of(table.column(divider).values(), 0..table.height());
+    let (features, stage) = (table.features(), run.stage("filling groups", parts.len()));
+    let guesses = plain_guesses(table);
+    let fill_part = |(key, rows): &(f64, Vec<usize>)| {
+        let (mut part, mut extras) = (Part::unfilled(rows.clone()), Vec::new());
+        if has_gaps(table, &features, rows) {
+            let group = table.subset(rows)?;
+            (part.fills, extras) = fill_divided(&group, finer, &group_run(run, *key), fill)?;
+            part.baselines = baselines(&group, &guesses);
+            part.renumber_donors(|donor| rows.get(donor).map(|&row| row as u32));
         }
-        Ok(gathered.finish())
+        stage.advance(1).map(|()| (part, extras))
+    };
+    let (parts, mut extras): (Vec<Part>, Vec<Vec<T>>) = in_order(parts.par_iter().map(fill_part))?.into_iter().unzip();
+    let mut gathered = Gathered::new(table, &outside, parts);
+    let waiting = gathered.waiting_columns();
+    if !waiting.is_empty() {
+        let is_done = |at, role| role == Role::Feature && !waiting.contains(&at);
+        let whole =
+            table.with_roles(|at, column| if is_done(at, column.role()) { Role::Predictor } else { column.role() });
+        let (fills, more) = fill_divided(&whole, finer, run, fill)?;
+        gathered.add_fallback(fills, |row| row);
+        extras.push(more);
     }
+    Ok((gathered.finish(), extras.into_iter().flatten().collect()))
 }
 
 /// Collects results, with the first error by position, so that it is the same on any thread count.
@@ -127,10 +150,7 @@ impl<I: Imputer> Imputer for Within<I> {
         if !self.uses_pools() {
             return self.0.fit_fill(table, run);
         }
-        let mut fills = self.fill_divided(table, &dividing_columns(table), run)?;
-        let has_fills = fills.columns.iter().any(|column| !column.fills.is_empty());
-        fills.notes.extend(class_caution(table).filter(|_| has_fills));
-        Ok(fills)
+        Ok(fill_within(table, run, |group, run| Ok((self.0.fit_fill(group, run)?, ())))?.0)
     }
 
     fn fit_and_fill(&self, table: &Table, run: &Run) -> Result<(Self::Model, Fills)> {

@@ -1,8 +1,8 @@
 //! The default method on tables whose best possible error is known.
 
 use missing_core::{
-    CellPredictor, Fill, Filled, Imputer, Kind, NamedFrom, Prediction, RawColumn, Run, Series, Table, TableOptions,
-    Trust, example,
+    CellPredictor, Fill, Filled, Kind, NamedFrom, Prediction, RawColumn, Run, Series, Table, TableOptions, Trust,
+    example,
 };
 use missing_numeric::scores::error_of;
 use missing_sequential::{Auto, Forest, Linear};
@@ -156,7 +156,7 @@ fn a_wide_table_uses_its_factor_and_a_far_twin() {
     // The mean misses either by √2, and nothing can miss the second by less than 1.
     assert!(error(&filled, 0, &twin) < 0.3, "{}", error(&filled, 0, &twin));
     assert!(error(&filled, 1, &other) < 1.2, "{}", error(&filled, 1, &other));
-    let model = Linear.train(&table, &Run::default()).unwrap();
+    let model = missing_core::Fitted::fit(&Linear, &table, &Run::default()).unwrap();
     model.validate().unwrap();
     assert!(error(&model.fill(&table, &Run::default()).unwrap(), 0, &twin) < 0.3);
 }

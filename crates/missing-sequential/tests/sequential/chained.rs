@@ -155,7 +155,7 @@ fn exact_copies_that_are_missing_together_still_follow_the_other_columns() {
             ("y", y.clone()),
         ];
         let table = example::numbers(columns).unwrap();
-        let model = Chained::from(Draw::Norm).train(&table, &Run::default()).unwrap();
+        let model = missing_core::Fitted::fit(&Chained::from(Draw::Norm), &table, &Run::default()).unwrap();
         let applied = Fills::of(model.fill(&table, &Run::default()).unwrap().columns().to_vec());
         for fills in [one_copy(Draw::Norm, &table), applied] {
             let [m, cm] = [0, 1].map(|column| completed(&table, &fills, column));

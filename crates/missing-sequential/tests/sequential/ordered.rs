@@ -6,7 +6,7 @@ use missing_sequential::{Ordered, Way, Within};
 use crate::support::{apply, filled_cells, grouped, impute, notes, table, table_with};
 
 fn way(way: Way) -> Within<Ordered> {
-    Within(Ordered { way, max_gap: None })
+    Within(Ordered { way, max_gap: None, ..Way::Forward.into() })
 }
 
 fn by_day(lines: &str) -> Table {
@@ -36,7 +36,7 @@ fn the_order_column_sorts_and_spaces_the_rows() {
 #[test]
 fn a_gap_past_the_maximum_stays_whole() {
     let table = table("v\n4\n_\n_\n_\n8\n_\n_\n2");
-    let filled = impute(&Ordered { way: Way::Interpolate, max_gap: Some(2) }, &table);
+    let filled = impute(&Ordered { way: Way::Interpolate, max_gap: Some(2), ..Way::Forward.into() }, &table);
     assert_eq!(filled_cells(&filled, "v"), "4,_,_,_,8,6,4,2");
     assert_eq!(notes(&filled, NoteKind::LeftUnfilled), ["v: 3 gaps left: the gap is longer than the maximum of 2"]);
 }

@@ -85,8 +85,8 @@ fn a_class_without_values_takes_those_of_the_table_and_an_empty_column_stays() {
 
 #[test]
 fn too_many_rows_are_refused_before_any_is_made() {
-    assert!(Expand { limit: 17, weights: false }.revise(&flu(FLU, false)).is_ok());
-    let error = Expand { limit: 16, weights: false }.revise(&flu(FLU, false)).unwrap_err();
+    assert!(Expand { limit: 17, weights: false, ..Expand::default() }.revise(&flu(FLU, false)).is_ok());
+    let error = Expand { limit: 16, weights: false, ..Expand::default() }.revise(&flu(FLU, false)).unwrap_err();
     assert!(error.to_string().contains("17 rows, past the limit of 16 (row 8 alone makes 6)"));
     let wide = missing_core::example::numbers((0..70).map(|at| (format!("c{at}"), vec![0.0, 1.0, f64::NAN]))).unwrap();
     assert!(matches!(Expand::default().revise(&wide), Err(Error::TooLarge(text)) if text.contains("over 10^19")));

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use crate::support::{apply, filled_cells, impute, notes, table, table_with};
 
 fn constant(value: &str) -> Constant {
-    Constant { value: value.into() }
+    Constant { value: value.into(), ..Constant::default() }
 }
 
 fn refusal(value: &str, table: &Table) -> String {

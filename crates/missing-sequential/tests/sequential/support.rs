@@ -32,7 +32,7 @@ pub fn impute(method: &impl Imputer, table: &Table) -> Filled {
 
 /// Fits on one table and fills another.
 pub fn apply(method: &impl Imputer, fitted: &Table, new_rows: &Table) -> Filled {
-    let model = method.train(fitted, &Run::default()).unwrap();
+    let model = missing_core::Fitted::fit(method, fitted, &Run::default()).unwrap();
     model.validate().unwrap();
     model.fill(new_rows, &Run::default()).unwrap()
 }

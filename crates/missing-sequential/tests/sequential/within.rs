@@ -55,7 +55,8 @@ fn a_class_lies_within_its_group() {
 
 #[test]
 fn a_constant_is_the_same_in_every_group() {
-    let filled = impute(&Within(Constant { value: "0".into() }), &grouped("g,v\nA,5\nB,_\n_,_", "g"));
+    let filled =
+        impute(&Within(Constant { value: "0".into(), ..Constant::default() }), &grouped("g,v\nA,5\nB,_\n_,_", "g"));
     assert_eq!(filled_cells(&filled, "v"), "5,0,0");
     assert!(notes(&filled, NoteKind::Fallback).is_empty());
 }

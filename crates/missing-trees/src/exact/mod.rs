@@ -137,7 +137,7 @@ impl ExactCuts {
     fn training<'a>(&self, table: &'a Table, classes: &'a [u32]) -> Result<Training<'a>> {
         self.check()?;
         if classes.is_empty() || classes.len() != table.height() {
-            return Err(Error::Unsuitable("a tree needs at least one row, and a class for each".into()));
+            return Err(Error::TooLittleData("a tree needs at least one row, and a class for each".into()));
         }
         Ok(Training::new(table, classes))
     }

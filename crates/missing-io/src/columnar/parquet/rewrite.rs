@@ -172,7 +172,7 @@ impl Plan {
         let added = self.added_types.schema();
         if let Some(taken) = added.fields().iter().find(|field| self.file.declared.index_of(field.name()).is_ok()) {
             let problem = format!("the table already has a column {:?}; rename or remove it", taken.name());
-            return Err(missing_core::Error::Unsuitable(problem).into());
+            return Err(missing_core::Error::Unwritable(problem).into());
         }
         let mut added = added.fields().iter().enumerate().map(|(at, field)| Column::Added(at, field.clone()));
         let own = |place| self.widened.get(&place).map_or(Column::Own(place), |it| Column::Widened(place, it.clone()));

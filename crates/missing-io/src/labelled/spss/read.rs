@@ -8,7 +8,7 @@ use super::cases::{self, Slot};
 use super::dictionary::*;
 use super::{CALENDAR, Parsed};
 use crate::guard::damaged;
-use crate::labelled::dataset::{Cells, Clock, Dataset, Home, Scale, Variable};
+use crate::labelled::dataset::{Clock, Dataset, Home, Scale, Variable, VariableCells};
 use crate::{Error, Format, Result, limits};
 
 pub fn read(name: &str, bytes: &[u8], declared: Option<&'static Encoding>) -> Result<Dataset> {
@@ -35,16 +35,16 @@ pub fn read(name: &str, bytes: &[u8], declared: Option<&'static Encoding>) -> Re
         let short = &entry.segments[0].0;
         let name = long_names.get(&short.to_ascii_uppercase()).copied().unwrap_or(short);
         let cases = slots.chunks_exact(slots_a_case).take(height).map(|case| &case[first..]);
-        let mut variable = Variable::new(&decode(name), Cells::Texts(Vec::new()), Scale::Plain);
+        let mut variable = Variable::new(&decode(name), VariableCells::Texts(Vec::new()), Scale::Plain);
         if entry.width > 0 {
-            variable.cells = Cells::Texts(cases.map(|slots| text(entry, slots.as_flattened())).collect());
+            variable.cells = VariableCells::Texts(cases.map(|slots| text(entry, slots.as_flattened())).collect());
             let gaps = entry.gaps.iter().chain(long_gaps.get(name).into_iter().flatten());
             variable.missing_texts = gaps.map(|gap| without_padding(gap).into()).collect();
         } else {
             let number = |slot: Slot| {
                 Some(order.number(slot)).filter(|number| slot != gap && !number.is_nan()).unwrap_or(f64::NAN)
             };
-            variable.cells = Cells::Numbers(cases.map(|slots| number(slots[0])).collect());
+            variable.cells = VariableCells::Numbers(cases.map(|slots| number(slots[0])).collect());
             let gaps: Vec<f64> = entry.gaps.iter().map(|&gap| order.number(gap)).collect();
             let (range, codes) = gaps.split_at(if entry.has_range { 2 } else { 0 });
             variable.missing =

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::cases::{self, BYTECODE, SPACES, Slot, ZLIB};
 use super::dictionary::*;
-use crate::labelled::dataset::{Cells, Dataset, Home, Scale, Variable};
+use crate::labelled::dataset::{Dataset, Home, Scale, Variable, VariableCells};
 use crate::{Error, Result};
 
 const MOST_STRING_BYTES: usize = 32_767;
@@ -35,10 +35,10 @@ pub fn bytes(name: &str, dataset: &Dataset, is_zipped: Option<bool>) -> Result<V
         let mut slots: Vec<(Slot, bool)> = Vec::new();
         for (variable, entry) in dataset.variables.iter().zip(&dictionary.entries) {
             match &variable.cells {
-                Cells::Numbers(numbers) => {
+                VariableCells::Numbers(numbers) => {
                     slots.push((if numbers[row].is_nan() { gap } else { order.slot(numbers[row]) }, true))
                 }
-                Cells::Texts(texts) => slots.extend(text_slots(entry, &texts[row]).map(|slot| (slot, false))),
+                VariableCells::Texts(texts) => slots.extend(text_slots(entry, &texts[row]).map(|slot| (slot, false))),
             }
         }
         slots
@@ -180,8 +180,11 @@ fn new_entry(
     variable: &Variable,
     short_names: &mut impl Iterator<Item = Vec<u8>>,
 ) -> Entry {
-    let width =
-        if matches!(variable.cells, Cells::Texts(_)) { variable.longest().clamp(1, MOST_STRING_BYTES) } else { 0 };
+    let width = if matches!(variable.cells, VariableCells::Texts(_)) {
+        variable.longest().clamp(1, MOST_STRING_BYTES)
+    } else {
+        0
+    };
     let count = if width > MOST_SEGMENT_BYTES { width.div_ceil(WIDTH_A_SEGMENT) } else { 1 };
     let widths =
         (1..=count).map(|nth| if nth < count { MOST_SEGMENT_BYTES } else { width - (count - 1) * WIDTH_A_SEGMENT });
@@ -213,11 +216,11 @@ fn new_entry(
 /// The type, the width and the decimals, a byte each.
 fn print_format(variable: &Variable, text_width: usize) -> i32 {
     let (kind, width, decimals) = match (&variable.cells, variable.scale) {
-        (Cells::Texts(_), _) => (1, text_width as i32, 0),
+        (VariableCells::Texts(_), _) => (1, text_width as i32, 0),
         (_, Scale::Date(_)) => (39, 10, 0),
         (_, Scale::Timestamp(_)) => (22, 20, 0),
         (_, Scale::Duration(_)) => (21, 11, 0),
-        (Cells::Numbers(numbers), _) => {
+        (VariableCells::Numbers(numbers), _) => {
             let digits = numbers.iter().fold(1.0, |most, number| number.abs().max(most)).log10() as i32 + 1;
             let decimals = if numbers.iter().any(|number| number.fract().abs() > 0.0) { 2 } else { 0 };
             (5, (digits + decimals + 2).clamp(8, 40), decimals)
@@ -228,7 +231,7 @@ fn print_format(variable: &Variable, text_width: usize) -> i32 {
 
 /// The level of measurement, the column's width if the file has such, and the alignment.
 fn display_of(variable: &Variable, items: usize) -> Vec<i32> {
-    let is_text = matches!(variable.cells, Cells::Texts(_));
+    let is_text = matches!(variable.cells, VariableCells::Texts(_));
     let has_labels = variable.value_labels.iter().any(|label| !variable.is_missing(label.0));
     let (measure, alignment) = (if is_text || has_labels { 1 } else { 3 }, (!is_text).into());
     match items {

@@ -17,7 +17,7 @@ use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use super::lengths::{Part, Rest};
 use super::{CARRIER, DAYS, FIRST_GAP_CODE, Frame, MILLIS, MILLIS_OF_A_DURATION};
 use crate::guard::damaged;
-use crate::labelled::dataset::{Cells, Dataset, Home, Scale, Variable, tagged};
+use crate::labelled::dataset::{Dataset, Home, Scale, Variable, VariableCells, tagged};
 use crate::{Format, Result, limits};
 
 pub fn read(name: &str, bytes: &[u8], declared: Option<&'static Encoding>) -> Result<Dataset> {
@@ -35,7 +35,7 @@ pub fn read(name: &str, bytes: &[u8], declared: Option<&'static Encoding>) -> Re
     long_strings.put_into(&mut cells, name)?;
     let encoding = declared.unwrap_or(if frame.header.release() >= Release::V118 { UTF_8 } else { WINDOWS_1252 });
     let decode = |carried: &str| encoding.decode_without_bom_handling(&CARRIER.encode(carried).0).0.into_owned();
-    let variable = |(at, (own, cells)): (usize, (&dta::stata::dta::variable::Variable, Cells))| {
+    let variable = |(at, (own, cells)): (usize, (&dta::stata::dta::variable::Variable, VariableCells))| {
         let set = frame.label_sets.iter().find(|set| set.name() == own.value_label_name());
         let code = |code: i32| if code >= FIRST_GAP_CODE { tagged((code - FIRST_GAP_CODE) as u8) } else { code.into() };
         Variable {
@@ -66,7 +66,7 @@ fn parse(
     reader: SchemaReader<&Rest>,
     rest: &Rest,
     long_strings: &mut LongStrings,
-) -> Result<(Frame, Vec<Cells>), Box<dyn std::error::Error>> {
+) -> Result<(Frame, Vec<VariableCells>), Box<dyn std::error::Error>> {
     let mut reader = reader.read_schema()?;
     let (header, schema) = (reader.header().clone(), reader.schema().clone());
     let expect = |part| if rest.holds(part, &header) { Ok(()) } else { Err("a part is longer than the file") };
@@ -75,17 +75,17 @@ fn parse(
         characteristics.push(characteristic);
     }
     let empty = |own: &dta::stata::dta::variable::Variable| match own.variable_type() {
-        VariableType::FixedString(_) | VariableType::LongString => Cells::Texts(Vec::new()),
-        _ => Cells::Numbers(Vec::new()),
+        VariableType::FixedString(_) | VariableType::LongString => VariableCells::Texts(Vec::new()),
+        _ => VariableCells::Numbers(Vec::new()),
     };
     let (mut columns, mut records) =
         (Vec::from_iter(schema.variables().iter().map(empty)), reader.into_record_reader()?);
     while let Some(record) = records.read_record()? {
         for (at, (cells, value)) in columns.iter_mut().zip(record.values()).enumerate() {
             match (cells, value) {
-                (Cells::Numbers(numbers), value) => numbers.push(number(value)),
-                (Cells::Texts(texts), Value::String(text)) => texts.push(CARRIER.encode(text).0.into()),
-                (Cells::Texts(texts), value) => {
+                (VariableCells::Numbers(numbers), value) => numbers.push(number(value)),
+                (VariableCells::Texts(texts), Value::String(text)) => texts.push(CARRIER.encode(text).0.into()),
+                (VariableCells::Texts(texts), value) => {
                     if let Value::LongStringRef(reference) = value {
                         long_strings.cells.push((at, texts.len(), *reference));
                     }
@@ -113,11 +113,11 @@ struct LongStrings {
 }
 
 impl LongStrings {
-    fn put_into(&self, columns: &mut [Cells], name: &str) -> Result<()> {
+    fn put_into(&self, columns: &mut [VariableCells], name: &str) -> Result<()> {
         let found = || self.cells.iter().filter_map(|(column, row, it)| Some((*column, *row, self.table.get(it)?)));
         limits::check_text(name, found().map(|(.., long)| long.data().len()).sum())?;
         for (column, row, long) in found() {
-            if let Cells::Texts(texts) = &mut columns[column] {
+            if let VariableCells::Texts(texts) = &mut columns[column] {
                 texts[row] = long.data().strip_suffix(&[0]).filter(|_| long.is_text()).unwrap_or(long.data()).into();
             }
         }

@@ -23,7 +23,7 @@ use dta::stata::stata_int::StataInt;
 use dta::stata::stata_long::StataLong;
 
 use super::{CARRIER, FIRST_GAP_CODE, Frame};
-use crate::labelled::dataset::{Cells, Dataset, Home, Scale, Variable, tag_of};
+use crate::labelled::dataset::{Dataset, Home, Scale, Variable, VariableCells, tag_of};
 use crate::{Error, Result};
 
 const MOST_LABEL_BYTES: usize = 80;
@@ -72,8 +72,8 @@ fn write(dataset: &Dataset, frame: Option<&Frame>) -> Result<Vec<u8>, DtaError> 
         record.clear();
         record.extend(dataset.variables.iter().zip(&types).zip(1..).map(|((variable, &storage), number)| {
             match &variable.cells {
-                Cells::Numbers(numbers) => value(numbers[row], storage),
-                Cells::Texts(texts) if storage == VariableType::LongString => {
+                VariableCells::Numbers(numbers) => value(numbers[row], storage),
+                VariableCells::Texts(texts) if storage == VariableType::LongString => {
                     let text = &texts[row];
                     Value::LongStringRef(match text.is_empty() {
                         // The empty string has a reference of zeros and no entry.
@@ -88,7 +88,7 @@ fn write(dataset: &Dataset, frame: Option<&Frame>) -> Result<Vec<u8>, DtaError> 
                         ),
                     })
                 }
-                Cells::Texts(texts) => Value::String(CARRIER.decode_without_bom_handling(&texts[row]).0),
+                VariableCells::Texts(texts) => Value::String(CARRIER.decode_without_bom_handling(&texts[row]).0),
             }
         }));
         writer.write_record(&record)?;
@@ -109,8 +109,8 @@ fn sort_order(dataset: &Dataset, frame: &Frame) -> Vec<u32> {
     let place = |&old: &u32| dataset.variables.iter().position(|variable| variable.origin == Some(old as usize));
     let mut keys: Vec<usize> = frame.schema.sort_order().iter().map_while(place).collect();
     let compare = |key: usize, row: usize| match &dataset.variables[key].cells {
-        Cells::Numbers(cells) => (cells[row - 1] + 0.0).total_cmp(&(cells[row] + 0.0)),
-        Cells::Texts(cells) => cells[row - 1].cmp(&cells[row]),
+        VariableCells::Numbers(cells) => (cells[row - 1] + 0.0).total_cmp(&(cells[row] + 0.0)),
+        VariableCells::Texts(cells) => cells[row - 1].cmp(&cells[row]),
     };
     for row in 1..dataset.height {
         let decisive = keys.iter().map(|&key| compare(key, row)).enumerate().find(|(_, order)| order.is_ne());
@@ -166,7 +166,7 @@ fn declared_anew(
 }
 
 fn least_type(variable: &Variable) -> VariableType {
-    let Cells::Numbers(numbers) = &variable.cells else {
+    let VariableCells::Numbers(numbers) = &variable.cells else {
         let longest = variable.longest();
         return if longest > MOST_FIXED_STRING_BYTES {
             VariableType::LongString

@@ -1,5 +1,6 @@
 //! What every method must do, chosen by the traits that it declares.
 
+mod easy_gaps;
 mod new_rows;
 mod repeatable;
 mod roles;
@@ -49,6 +50,8 @@ fn check(plan: &Plan, filled: &Filled) {
         );
     }
     assert_eq!(filled_cells(filled).count(), summary.filled());
+    // Whatever a method declares, it must not pass the other checks by having no fill to check.
+    assert!(summary.filled() > 0 || !has_related_columns(filled.source()), "no gap was filled");
     for fill in filled.columns().iter().flat_map(|column| &column.fills) {
         match fill.trust {
             Trust::Corridor { low, high } => assert!(low <= fill.value && fill.value <= high),
@@ -56,4 +59,10 @@ fn check(plan: &Plan, filled: &Filled) {
             Trust::Unknown | Trust::Extrapolated => {}
         }
     }
+}
+
+/// Whether a table has enough of the made-up `mixed` rows for any method, and a gap among their numbers.
+fn has_related_columns(table: &Table) -> bool {
+    let is_open = |name| table.column_named(name).is_ok_and(|it| it.role() == Role::Feature && it.gap_count() > 0);
+    table.height() >= 80 && is_open("weight")
 }

@@ -13,11 +13,10 @@ fn one_two_and_sixteen_threads_give_the_same_fills_and_model_file() {
     for_each_method(|_, plan| {
         for table in &tables {
             let outcome = || {
-                let imputed = plan.run(table, &Run::seeded(3), true).unwrap();
-                let model = imputed.model.unwrap();
+                let (model, filled) = plan.learn_and_impute(table, &Run::seeded(3)).unwrap();
                 let applied = apply(&model, table).columns().to_vec();
                 let file = SavedModel::Imputer(model).to_bytes().unwrap();
-                (imputed.filled.columns().to_vec(), imputed.filled.summary().clone(), applied, file)
+                (filled.columns().to_vec(), filled.summary().clone(), applied, file)
             };
             let [one, two, sixteen] = pools.each_ref().map(|pool| pool.install(outcome));
             assert!(one == two && one == sixteen);
@@ -31,9 +30,8 @@ fn keeping_the_model_changes_no_fill() {
     frame.with_column(mixed(100, 0.0).column("length").unwrap().clone()).unwrap();
     let table = Table::new(frame).unwrap();
     for_each_method(|_, plan| {
-        let [without, with] = [false, true].map(|keep| plan.run(&table, &Run::default(), keep).unwrap());
-        assert_eq!(cells(&without.filled), cells(&with.filled));
-        assert!(without.model.is_none() && with.model.is_some());
+        let (_, filled) = plan.learn_and_impute(&table, &Run::default()).unwrap();
+        assert_eq!(cells(&plan.impute(&table, &Run::default()).unwrap()), cells(&filled));
     });
 }
 
@@ -42,9 +40,9 @@ fn random_draws_differ_between_seeds_and_a_model_keeps_its_own() {
     let table = Table::new(mixed(100, 0.15)).unwrap();
     for_each_method(|_, plan| {
         if plan.traits().draws_at_random {
-            let [first, second] = [1, 2].map(|seed| plan.run(&table, &Run::seeded(seed), true).unwrap());
-            assert_ne!(cells(&first.filled), cells(&second.filled));
-            let model = first.model.unwrap();
+            let [first, second] = [1, 2].map(|seed| plan.learn_and_impute(&table, &Run::seeded(seed)).unwrap());
+            assert_ne!(cells(&first.1), cells(&second.1));
+            let model = first.0;
             assert_eq!(cells(&model.fill(&table, &Run::seeded(9)).unwrap()), cells(&apply(&model, &table)));
             assert_ne!(cells(&apply(&model.clone().with_seed(9), &table)), cells(&apply(&model, &table)));
         }

@@ -4,7 +4,7 @@ use missing_core::{Bounds, DataFrame, Imputer, NamedFrom, Run, Series, State, To
 
 use super::fill_both_ways;
 use crate::support::{
-    cells, for_each_method, frame, gappy, mixed, saved_bytes, signal, table_with, takes_value, uniform,
+    cells, for_each_method, frame, gappy, message_pack, mixed, saved_bytes, signal, table_with, takes_value, uniform,
 };
 
 const ROWS: usize = 80;
@@ -41,7 +41,8 @@ fn a_model_holds_nothing_of_targets_ignored_columns_and_identifiers() {
     for_each_method(|_, plan| {
         let bytes = saved_bytes(plan, &first);
         assert!(bytes == saved_bytes(plan, &second));
-        let text = String::from_utf8_lossy(&bytes);
+        let text = String::from_utf8_lossy(&message_pack(&bytes)).into_owned();
+        assert!(text.contains("length"));
         assert!(["secret", "outcome", "doctor", "patient_id"].iter().all(|word| !text.contains(word)));
     });
 }

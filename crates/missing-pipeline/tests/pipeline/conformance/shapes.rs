@@ -11,12 +11,7 @@ fn every_method_fills(table: &Table) {
 
 #[test]
 fn numbers_and_labels() {
-    let table = Table::new(mixed(120, 0.15)).unwrap();
-    for_each_method(|_, plan| {
-        for filled in fill_both_ways(plan, &table) {
-            assert!(filled.summary().filled() > 0 || plan.traits().may_leave_gaps);
-        }
-    });
+    every_method_fills(&Table::new(mixed(120, 0.15)).unwrap());
 }
 
 #[test]

@@ -36,7 +36,12 @@ fn formulas_fill_real_tables() {
 #[test]
 fn analogies_fill_real_tables() {
     let variants = |basis| {
-        [(true, Some(1)), (true, None), (false, None)].map(|(full, neighbors)| Analogy { basis, full, neighbors })
+        [(true, Some(1)), (true, None), (false, None)].map(|(full, neighbors)| Analogy {
+            basis,
+            full,
+            neighbors,
+            ..Analogy::default()
+        })
     };
     let methods = [&variants(Basis::Rows)[..], &variants(Basis::Columns), &[Analogy::default()]].concat();
     let names = ["one row", "full rows", "partial rows", "one column", "full columns", "partial columns", "blend"];
