@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use polars_core::prelude::{ChunkedArray, DataType, PolarsNumericType, Series, TimeUnit};
+use polars_core::prelude::{ChunkedArray, DataType, PolarsNumericType, Series};
 
 use crate::column::ValueOrder;
+use crate::kind::ticks;
 use crate::labels::Coded;
 use crate::{
     Column, ColumnSpec, Error, Grain, Kind, Mark, Note, NoteKind, RawColumn, Reading, Result, Role, State, text,
@@ -153,19 +154,6 @@ pub(crate) fn kind_of(dtype: &DataType) -> Kind {
         DataType::Float32 | DataType::Float64 | DataType::Decimal(..) => Kind::Number,
         dtype if dtype.is_integer() => Kind::Integer,
         _ => Kind::Other,
-    }
-}
-
-/// How many stored units of a time type make one of our units.
-pub(crate) fn ticks(dtype: &DataType) -> f64 {
-    match dtype {
-        DataType::Datetime(unit, _) | DataType::Duration(unit) => match unit {
-            TimeUnit::Milliseconds => 1e3,
-            TimeUnit::Microseconds => 1e6,
-            TimeUnit::Nanoseconds => 1e9,
-        },
-        DataType::Time => 1e9,
-        _ => 1.0,
     }
 }
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use polars_core::prelude::{DataType, NamedFrom, Series, TimeUnit};
 
-use crate::decode::{kind_of, label_series, ticks};
+use crate::decode::{kind_of, label_series};
+use crate::kind::ticks;
 use crate::{Kind, Patch, RawColumn, Result, text};
 
 /// The column with the patch written into it.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::settings::NonExhaustive;
-use crate::{ColumnSpec, Error, Grain, Kind, Reading, Result, Role, text};
+use crate::{ColumnSpec, Error, Grain, Kind, Reading, Result, Role, Schema, Token, text};
 
 /// Limits that the fills of a column must keep, in place of its observed range.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -119,6 +119,17 @@ impl TableOptions {
             )));
         }
         spec.bounds = Some((inner_low, inner_high));
+        Ok(())
+    }
+}
+
+impl Schema {
+    /// Declares further spellings of a gap for new rows. They go before the fitted ones.
+    pub fn add_tokens(&mut self, tokens: Vec<Token>) -> Result<()> {
+        let names: Vec<&str> = self.needed().map(|spec| spec.name.as_str()).collect();
+        let declared = TableOptions { reading: Reading { tokens, ..Reading::default() }, ..Default::default() };
+        let tokens = declared.resolved(&names)?.reading.tokens;
+        self.reading.tokens.splice(..0, tokens);
         Ok(())
     }
 }

@@ -54,9 +54,11 @@ macro_rules! numbers {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 let mut bytes = Vec::new();
                 $(let fits = |&number: &$number| (number as $stored as $number).to_le_bytes() == number.to_le_bytes();
-                if bytes.is_empty() && self.0.iter().all(fits) {
-                    bytes.push(size_of::<$stored>() as u8);
-                    bytes.extend(self.0.iter().flat_map(|&number| (number as $stored).to_le_bytes()));
+                // Without a branch for each number, these loops become vector instructions.
+                if bytes.is_empty() && self.0.chunks(256).all(|run| run.iter().fold(true, |all, it| all & fits(it))) {
+                    bytes.resize(1 + self.0.len() * size_of::<$stored>(), size_of::<$stored>() as u8);
+                    let slots = bytes[1..].as_chunks_mut().0.iter_mut().zip(&self.0);
+                    slots.for_each(|(slot, &number)| *slot = (number as $stored).to_le_bytes());
                 })*
                 serializer.serialize_bytes(&bytes)
             }

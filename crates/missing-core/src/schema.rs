@@ -4,73 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Grain, Reading, Result, nearest_name};
-
-/// What a column holds, and so what its `f64` values mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    /// Numbers with fractions.
-    Number,
-    /// Whole numbers, whatever type stores them.
-    Integer,
-    /// The labels `true` and `false`; values are codes, as for a category.
-    Boolean,
-    /// Labels; values are positions in [`ColumnSpec::levels`].
-    Categorical,
-    /// Days since 1970-01-01.
-    Date,
-    /// Seconds since 1970-01-01 UTC.
-    DateTime,
-    /// Seconds since midnight.
-    Time,
-    /// A length of time in seconds.
-    Duration,
-    /// Lists, structs and bytes: carried through, never used.
-    Other,
-}
-
-impl Kind {
-    /// Whether values are codes of labels.
-    pub fn is_label(self) -> bool {
-        matches!(self, Self::Boolean | Self::Categorical)
-    }
-
-    /// Whether values are plain numbers, not times.
-    pub fn is_number(self) -> bool {
-        matches!(self, Self::Number | Self::Integer)
-    }
-
-    /// Whether values can be averaged: numbers, dates and times.
-    pub fn is_quantity(self) -> bool {
-        !self.is_label() && self != Self::Other
-    }
-
-    /// The name shown to users.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Number => "number",
-            Self::Integer => "integer",
-            Self::Boolean => "boolean",
-            Self::Categorical => "category",
-            Self::Date => "date",
-            Self::DateTime => "timestamp",
-            Self::Time => "time",
-            Self::Duration => "duration",
-            Self::Other => "other",
-        }
-    }
-
-    /// How a value of this kind is written, in words that follow "must be".
-    pub fn bound_description(self) -> &'static str {
-        match self {
-            Self::Number | Self::Integer | Self::Duration => "a number",
-            Self::Date | Self::DateTime => "a date such as 2031-03-01",
-            Self::Time => "a time such as 14:30:00",
-            Self::Boolean | Self::Categorical | Self::Other => "left out, since the column holds no numbers",
-        }
-    }
-}
+use crate::{Error, Grain, Kind, Reading, Result, nearest_name};
 
 /// What methods may do with a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -192,15 +126,6 @@ impl Schema {
         let columns = &self.columns;
         self.reading.retain_columns(|name| columns.iter().any(|spec| spec.role.is_needed() && spec.name == name));
         self
-    }
-
-    /// Declares further spellings of a gap for new rows. They go before the fitted ones.
-    pub fn add_tokens(&mut self, tokens: Vec<crate::Token>) -> Result<()> {
-        let names: Vec<&str> = self.needed().map(|spec| spec.name.as_str()).collect();
-        let declared = crate::TableOptions { reading: Reading { tokens, ..Reading::default() }, ..Default::default() };
-        let tokens = declared.resolved(&names)?.reading.tokens;
-        self.reading.tokens.splice(..0, tokens);
-        Ok(())
     }
 
     /// The columns that new rows must have.

@@ -34,7 +34,7 @@ pub fn infinity(dtype: &DataType, stored: i64) -> Option<&'static str> {
     let is_infinite = match dtype {
         DataType::Date => stored.unsigned_abs() > MOST_DAYS,
         DataType::Datetime(..) => {
-            let most = MOST_DAYS as f64 * SECONDS_A_DAY * crate::decode::ticks(dtype);
+            let most = MOST_DAYS as f64 * SECONDS_A_DAY * crate::kind::ticks(dtype);
             stored.unsigned_abs() >= (most as u64).min(i64::MAX as u64)
         }
         _ => false,

@@ -1,17 +1,4 @@
-//! Profiles of gaps, comparisons of methods and pooled inference.
-//!
-//! [`profile`] says what is missing and for whom. [`Hide`] makes gaps for experiments.
-//! [`compare`] ranks any [`Imputer`](missing_core::Imputer)s on a table.
-//!
-//! ```
-//! use missing_core::{Run, example};
-//! use missing_eval::{ProfileOptions, profile};
-//!
-//! let table = example::table("a,b\n1,_\n2,5\n_,_\n4,7")?;
-//! let profile = profile(&table, &ProfileOptions::default(), &Run::default())?;
-//! assert_eq!((profile.gaps, profile.complete_rows), (3, 2));
-//! # Ok::<(), missing_core::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod association;
 mod compare;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::format::ending;
 use crate::output::Output;
 use crate::packing::Packing;
-use crate::{Error, Format, Result, Source};
+use crate::{Error, Format, Result, Source, Staged};
 
 /// Endings that promise something which is not written.
 const FOREIGN_ENDINGS: [&str; 5] = ["bz2", "xz", "zip", "xlsb", "rds"];
@@ -91,4 +91,11 @@ impl Destination {
         };
         Err(Error::invalid(self.name(), problem))
     }
+}
+
+/// Stages a file with this content. A pipe whose reader has gone is no error.
+pub fn stage_bytes(path: &Path, bytes: &[u8]) -> Result<Staged> {
+    let mut output = Destination::new(path).open()?.outliving_its_reader();
+    output.put(bytes)?;
+    output.finish()
 }

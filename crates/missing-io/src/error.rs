@@ -103,3 +103,7 @@ pub(crate) fn excerpt(text: &str) -> String {
         None => format!("{text:?}"),
     }
 }
+
+pub(crate) fn refusal(name: &str, allowed: &str, received: &str) -> Error {
+    missing_core::Error::parameter(name, allowed, format!("{received:?}")).into()
+}

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use memchr::memmem;
 
-use crate::options::refusal;
+use crate::error::refusal;
 use crate::packing::Packing;
 use crate::{Error, Result};
 

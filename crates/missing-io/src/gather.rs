@@ -11,7 +11,7 @@ use crate::declared::Declared;
 use crate::folder::Folder;
 use crate::source::Input;
 use crate::text::{Hints, Passage, TextReader};
-use crate::witness::Witnesses;
+use crate::witness::WitnessRows;
 use crate::{Error, Format, ReadOptions, Result, Source};
 
 /// Says which of the next rows to keep, given their number and the share of all that has been read.
@@ -95,7 +95,7 @@ fn without(options: &TableOptions, is_gone: impl Fn(&str) -> bool) -> TableOptio
 #[derive(Default)]
 struct Rows<'a> {
     draw: Option<Draw<'a>>,
-    witnesses: Witnesses,
+    witnesses: WitnessRows,
     files: usize,
     heights: Vec<usize>,
     /// The file of each row that is kept.
@@ -112,7 +112,7 @@ impl Rows<'_> {
         &mut self,
         height: usize,
         share_done: f64,
-        witnesses: impl FnOnce(&mut Witnesses) -> Result<Vec<usize>>,
+        witnesses: impl FnOnce(&mut WitnessRows) -> Result<Vec<usize>>,
     ) -> Result<Vec<bool>> {
         let file = self.heights.len() - 1;
         self.heights[file] += height;

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use missing_core::settings::NonExhaustive;
 
+use crate::error::refusal;
 use crate::{Error, Format, Result};
 
 /// How to read a date such as 01/02/2024.
@@ -53,6 +54,8 @@ impl FromStr for Header {
 }
 
 /// How to read a file. What is left open is found from the file itself.
+///
+/// A message that suggests one of these spells it as a flag: `--date-order` is `date_order`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ReadOptions {
     /// The format, if the file's first bytes and its ending do not tell.
@@ -92,8 +95,4 @@ pub fn parse_delimiter(written: &str) -> Result<char> {
         (_, &[byte]) if !byte.is_ascii_alphanumeric() && !b"\"\r\n\0".contains(&byte) => Ok(byte.into()),
         _ => Err(refusal("the delimiter", "one ASCII punctuation mark, tab or space", written)),
     }
-}
-
-pub(crate) fn refusal(name: &str, allowed: &str, received: &str) -> Error {
-    missing_core::Error::parameter(name, allowed, format!("{received:?}")).into()
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::draft::{Draft, folder_of, pending};
 use crate::stamp::Stamp;
-use crate::{Destination, Error, Result};
+use crate::{Error, Result};
 
 /// An output that is on the disk under a temporary name. Dropping it removes it.
 /// A pipe or a device has already got its bytes.
@@ -52,13 +52,6 @@ impl Staged {
         self.files.extend(other.files);
         self.outdated.extend(other.outdated);
     }
-}
-
-/// Stages a file with this content. A pipe whose reader has gone is no error.
-pub fn stage_bytes(path: &Path, bytes: &[u8]) -> Result<Staged> {
-    let mut output = Destination::new(path).open()?.outliving_its_reader();
-    output.put(bytes)?;
-    output.finish()
 }
 
 /// Commits several outputs, with nothing but the renames between the first and the last.

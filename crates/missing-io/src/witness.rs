@@ -13,7 +13,7 @@ use crate::{DateOrder, Result};
 
 /// For each column, a bit for each shape that has been met.
 #[derive(Default)]
-pub(crate) struct Witnesses(Vec<u32>);
+pub(crate) struct WitnessRows(Vec<u32>);
 
 /// What a cell shows.
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ impl CellSpelling {
     }
 }
 
-impl Witnesses {
+impl WitnessRows {
     pub fn in_text(&mut self, passage: &Passage) -> Vec<usize> {
         let records = &passage.records;
         self.find(records.width, |column| {

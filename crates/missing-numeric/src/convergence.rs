@@ -1,4 +1,5 @@
-//! Whether the chains of several copies have forgotten their start.
+//! Whether the chains of several copies have forgotten their start: the split R-hat of Gelman and Rubin
+//! (1992), √((n − 1)/n + B/(n·W)) for the variances B between and W within sequences of n iterations.
 
 use missing_core::text::listed;
 use missing_core::{Note, NoteKind};

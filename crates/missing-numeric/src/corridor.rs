@@ -1,4 +1,7 @@
 //! The one calibration of corridors: from held-out errors to a half-width that holds.
+//!
+//! On average, that is split conformal prediction (Lei and others 2018): the ⌈c·(n + 1)⌉-th smallest of n
+//! errors. With a stated certainty, it is the distribution-free tolerance limit of Wilks (1941).
 
 use statrs::distribution::{Binomial, DiscreteCDF};
 

@@ -1,5 +1,5 @@
-//! The one least-squares path: a Gram matrix by faer, then a Cholesky factor that sets
-//! collinear columns aside.
+//! The one least-squares path: the normal equations XᵀX·β = Xᵀy, with a Gram matrix by faer and a
+//! Cholesky factor that sets collinear columns aside.
 
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatRef, Par};

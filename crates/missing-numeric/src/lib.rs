@@ -1,4 +1,4 @@
-//! Numeric building blocks that the methods share.
+#![doc = include_str!("../README.md")]
 
 pub mod convergence;
 pub mod corridor;

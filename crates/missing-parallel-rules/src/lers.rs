@@ -1,4 +1,5 @@
-//! The LERS vote of rules on new rows, with partial matching.
+//! The LERS vote of rules on new rows (Grzymala-Busse 1997). A class's support is the sum of strength ×
+//! specificity over its matching rules; under partial matching, only the conditions that hold count.
 
 use std::cmp::Reverse;
 use std::ops::Range;

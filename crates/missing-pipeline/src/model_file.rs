@@ -5,9 +5,9 @@
 //! has `#[serde(default)]`, and an enum a variant, within one version. An older release skips a field
 //! and refuses a variant, so what changes the meaning of a model must be a variant.
 
-use std::io::{Read, Write};
+use std::io::{BufRead, Read};
 
-use lz4_flex::frame::{FrameDecoder, FrameEncoder};
+use lz4_flex::frame::{BlockSize, FrameDecoder, FrameEncoder, FrameInfo};
 use missing_core::{Error, Result};
 use missing_parallel_rules::Classifier;
 use serde::{Deserialize, Serialize};
@@ -41,11 +41,11 @@ impl SavedModel {
 
     /// The content of a model file.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let named = rmp_serde::to_vec_named(self).map_err(unwritable)?;
-        let mut frame = FrameEncoder::new(Vec::new());
-        frame.write_all(&named).map_err(unwritable)?;
+        // Small blocks stay in the cache, and LZ4 looks no further back anyway.
+        let mut frame = FrameEncoder::with_frame_info(FrameInfo::new().block_size(BlockSize::Max64KB), Vec::new());
+        rmp_serde::encode::write_named(&mut frame, self).map_err(unwritable)?;
         let payload = frame.finish().map_err(unwritable)?;
-        check_length(named.len().max(payload.len()) as u64)?;
+        check_length(payload.len() as u64)?;
         let (version, length) = (FORMAT_VERSION.to_le_bytes(), (payload.len() as u64).to_le_bytes());
         Ok([MAGIC.as_slice(), &version, &length, &crc32fast::hash(&payload).to_le_bytes(), &payload].concat())
     }
@@ -137,8 +137,13 @@ impl Header {
 }
 
 fn decompressed(frame: &[u8]) -> Option<Vec<u8>> {
-    let mut named = Vec::with_capacity(frame.len() + frame.len() / 2);
-    FrameDecoder::new(frame).take(LARGEST).read_to_end(&mut named).ok().map(|_| named)
+    let (mut blocks, mut named) = (FrameDecoder::new(frame).take(LARGEST), Vec::with_capacity(2 * frame.len()));
+    while let block @ [_, ..] = blocks.fill_buf().ok()? {
+        let length = block.len();
+        named.extend_from_slice(block);
+        blocks.consume(length);
+    }
+    Some(named)
 }
 
 fn decoded(named: &[u8]) -> Option<SavedModel> {

@@ -1,4 +1,5 @@
-//! The alpha step: the slope that puts most rows inside a corridor.
+//! The alpha step of the method of limiting simplifications: the slope that puts most rows inside a
+//! corridor. Each row allows an interval of slopes, and a sweep finds where most intervals overlap.
 
 /// The result of [`alpha_step`].
 #[derive(Clone, Copy, Debug, PartialEq)]

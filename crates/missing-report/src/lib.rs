@@ -1,14 +1,4 @@
-//! Reports as self-contained HTML pages with SVG charts, and as plain text.
-//!
-//! A [`Page`] is made of [`Section`]s, which hold text, [`Grid`]s and [`Chart`]s. It has no
-//! script and loads nothing. Every string is escaped as it is written, so names and cells stay text.
-//!
-//! ```
-//! use missing_report::{Page, Section};
-//!
-//! let page = Page::new("Sales").section(Section::new("Columns").text("<b> has 3 gaps"));
-//! assert!(page.document().contains("&#60;b&#62; has 3 gaps"));
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod chart;
 mod check_page;

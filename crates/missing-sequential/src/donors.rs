@@ -1,8 +1,8 @@
 //! Methods that take a fill from the nearest rows: `closest-fit` and `knn`.
 //!
 //! Closest fit is Grzymala-Busse's: a gap costs 1, also when both rows have it, and the earliest of
-//! equally near rows gives the value, so the order of the rows can matter. `knn` is scikit-learn's
-//! `KNNImputer` on standardised numbers, with unequal labels as far apart as one-hot codes are.
+//! equally near rows gives the value, so the order of the rows can matter. `knn` is KNNimpute
+//! (Troyanskaya and others 2001) as scikit-learn has it, on standardised numbers, with unequal labels as far apart as one-hot codes are.
 
 use missing_core::settings::{NonExhaustive, Setting, Settings};
 use missing_core::{

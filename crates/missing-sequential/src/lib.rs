@@ -1,4 +1,4 @@
-//! Methods that make a table complete before learning.
+#![doc = include_str!("../README.md")]
 
 mod auto;
 mod chained;

@@ -1,4 +1,4 @@
-//! Fills from the neighbouring rows of ordered data.
+//! Last observation carried forward (LOCF), next observation carried backward, and linear interpolation.
 //!
 //! Rows are sorted by the [`Role::Order`] column; without one, and among equal values, they keep
 //! the table's order. Nothing crosses the boundary of a group, nor of a class in training rows.

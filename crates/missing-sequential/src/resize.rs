@@ -1,4 +1,5 @@
-//! The two methods that change the number of rows: deletion, and all possible values.
+//! The two methods that change the number of rows: listwise deletion, and assigning all possible values
+//! (Grzymala-Busse 1991).
 
 use std::rc::Rc;
 

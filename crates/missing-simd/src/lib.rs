@@ -1,16 +1,4 @@
-//! Fixed-width vectors with run-time dispatch.
-//!
-//! A vector has the same lanes on every processor and each lane is computed on its own, so results
-//! do not depend on the instructions used. The compiler vectorises plain arithmetic unaided, but
-//! not comparisons and masks: these types are for the loops that need those.
-//!
-//! ```
-//! use missing_simd::{F32x8, Vector, vectorised_with};
-//!
-//! let cells = [3.0, f32::NAN, 1.0, 4.0, 1.0, 5.0, 9.0, 2.0];
-//! let small = vectorised_with(|isa| F32x8::load(isa, &cells).less(F32x8::splat(isa, 2.5)).bits());
-//! assert_eq!(small, 0b1001_0100);
-//! ```
+#![doc = include_str!("../README.md")]
 
 pub mod lanes;
 

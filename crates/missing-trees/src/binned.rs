@@ -1,4 +1,5 @@
-//! The splitter that finds the best cut of each feature from a histogram of its bins.
+//! The splitter that finds the best cut of each feature from a histogram of its bins, as LightGBM does
+//! (Ke and others 2017).
 
 use std::ops::Range;
 

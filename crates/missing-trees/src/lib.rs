@@ -1,7 +1,4 @@
-//! Decision trees and forests for tables with gaps.
-//!
-//! There is one learner: [`grow`] builds a [`Tree`] by asking a [`Splitter`] about each node.
-//! The splitters differ in the cuts that they try and in how they route a gap.
+#![doc = include_str!("../README.md")]
 
 mod binned;
 

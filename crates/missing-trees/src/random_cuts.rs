@@ -230,7 +230,7 @@ impl Splitter for (Isa, &mut RandomCuts<'_>) {
 }
 
 /// Where a leaf's outputs stand in its tree's list.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Shares {
     pub first: u32,
     pub count: u32,

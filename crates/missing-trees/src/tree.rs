@@ -85,7 +85,7 @@ impl<T, L> Tree<T, L> {
     }
 
     /// The leaves, in the order of the nodes.
-    pub fn leaves(&self) -> impl Iterator<Item = &L> + Clone {
+    pub fn leaves(&self) -> impl Iterator<Item = &L> {
         self.nodes.iter().filter_map(|node| if let Node::Leaf(leaf) = node { Some(leaf) } else { None })
     }
 

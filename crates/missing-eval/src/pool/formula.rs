@@ -145,7 +145,8 @@ impl Parser<'_> {
     fn other_columns(&self) -> Vec<Term> {
         let is_usable =
             |&column: &usize| Some(column) != self.outcome && self.table.column(column).known().next().is_some();
-        self.table.predictors().into_iter().filter(is_usable).map(|column| vec![column]).collect()
+        let columns = self.table.predictors().into_iter().chain(self.table.with_role(Role::Group));
+        columns.filter(is_usable).map(|column| vec![column]).collect()
     }
 
     fn column(&mut self, wanted: &str) -> Result<usize> {

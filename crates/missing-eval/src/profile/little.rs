@@ -1,4 +1,7 @@
-//! Little's (1988) test: do the means of the quantities differ between the patterns of gaps?
+//! Little's (1988) test of MCAR: do the means of the quantities differ between the patterns of gaps?
+//!
+//! d² = Σⱼ nⱼ·(ȳⱼ − μⱼ)ᵀ·Σⱼ⁻¹·(ȳⱼ − μⱼ) over the known cells of each pattern j, with μ and Σ from EM. It is
+//! χ² on Σ pⱼ − p degrees of freedom.
 
 use std::collections::BTreeMap;
 use std::fmt;

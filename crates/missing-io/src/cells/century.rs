@@ -3,7 +3,8 @@
 use chrono::{DateTime, Datelike};
 use missing_core::{ColumnSpec, Kind, text};
 
-use super::date::FIRST_YEAR_OF_1900S;
+/// Two-digit years below this are in the 2000s, as in POSIX.
+pub const FIRST_YEAR_OF_1900S: u32 = 69;
 
 /// By its first year.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

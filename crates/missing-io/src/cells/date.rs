@@ -5,7 +5,7 @@ use std::fmt::Write;
 use chrono::{DateTime, NaiveDate};
 
 use super::Evidence;
-use super::century::Century;
+use super::century::{Century, FIRST_YEAR_OF_1900S};
 use crate::DateOrder;
 use crate::text::commonest;
 
@@ -24,8 +24,6 @@ const MONTHS: [&str; 12] = [
     "november",
     "december",
 ];
-/// Two-digit years below this are in the 2000s, as in POSIX.
-pub const FIRST_YEAR_OF_1900S: u32 = 69;
 
 /// A date, a time of day, or both.
 #[derive(Clone, Copy, Debug, Default)]

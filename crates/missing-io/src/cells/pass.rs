@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use missing_core::{Mark, State};
 use polars_arrow::array::{MutableBinaryViewArray, Utf8ViewArray};
+use polars_arrow::bitmap::Bitmap;
 
 use super::plan::{Brief, Plan};
 use super::{Evidence, date, duration, number, words};
@@ -229,7 +230,7 @@ impl Pass<'_> {
                 &text
             });
         }
-        let texts = texts.freeze().with_validity(super::series::validity(&is_label, |&keeps| keeps));
+        let texts = texts.freeze().with_validity(validity(&is_label, |&keeps| keeps));
         Cells { texts: vec![texts], tally, ..Cells::default() }
     }
 
@@ -261,4 +262,9 @@ fn sheet_number(tally: &mut Tally, cell: &str) -> Option<(f64, Evidence)> {
     let value: f64 = fast_float2::parse(cell).ok()?;
     tally.is_fine |= value.fract() != 0.0 || value.abs() > 9e15;
     Some((value, Evidence::None))
+}
+
+pub fn validity<T>(values: &[T], is_valid: impl Fn(&T) -> bool) -> Option<Bitmap> {
+    let bits = |eight: &[T]| eight.iter().rev().fold(0, |bits, value| bits << 1 | u8::from(is_valid(value)));
+    Some(Bitmap::from_u8_vec(values.chunks(8).map(bits).collect(), values.len())).filter(|valid| valid.unset_bits() > 0)
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use missing_core::{Kind, Mark, Note, NoteKind, RawColumn, State};
 use polars_arrow::array::{BooleanArray, PrimitiveArray};
-use polars_arrow::bitmap::Bitmap;
 use polars_arrow::datatypes::ArrowDataType;
 use polars_core::prelude::{
     BooleanChunked, ChunkedArray, DataType, Float64Type, Int32Type, Int64Type, IntoSeries, PlSmallStr,
@@ -12,7 +11,7 @@ use polars_core::prelude::{
 };
 
 use super::date::MICROS_A_DAY;
-use super::pass::{Cells, Pass, Tally};
+use super::pass::{Cells, Pass, Tally, validity};
 use super::plan::Plan;
 use super::words;
 use crate::error::excerpt;
@@ -63,11 +62,6 @@ pub fn column(pass: Pass, plan: &Plan, cells: Cells) -> RawColumn {
 pub fn long_integers(texts: &Series) -> Option<Series> {
     let integers = texts.strict_cast(&DataType::Int64).ok()?;
     integers.cast(&DataType::String).ok()?.equals_missing(texts).then_some(integers)
-}
-
-pub fn validity<T>(values: &[T], is_valid: impl Fn(&T) -> bool) -> Option<Bitmap> {
-    let bits = |eight: &[T]| eight.iter().rev().fold(0, |bits, value| bits << 1 | u8::from(is_valid(value)));
-    Some(Bitmap::from_u8_vec(values.chunks(8).map(bits).collect(), values.len())).filter(|valid| valid.unset_bits() > 0)
 }
 
 fn numeric<T: PolarsNumericType>(

@@ -1,4 +1,5 @@
-//! Lower, upper and probabilistic approximations of the classes.
+//! Lower, upper and probabilistic approximations of a class X (Grzymala-Busse 2011): the union of the
+//! characteristic sets K(x) with P(X | K(x)) ≥ α. Lower is α = 1, and upper any α just above 0.
 
 use std::fmt;
 use std::str::FromStr;

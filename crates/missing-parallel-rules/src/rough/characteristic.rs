@@ -1,4 +1,5 @@
-//! The characteristic set of a case: the cases that cannot be told from it.
+//! The characteristic set K(x) of a case (Grzymala-Busse 2004): the cases that cannot be told from it,
+//! which is the intersection of the blocks of its known values.
 
 use fixedbitset::FixedBitSet;
 

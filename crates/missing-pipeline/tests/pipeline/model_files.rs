@@ -4,6 +4,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use lz4_flex::frame::{BlockSize, FrameEncoder, FrameInfo};
 use missing_core::{Run, Table, packed};
 use missing_pipeline::{SavedImputer, SavedModel};
 use proptest::prelude::*;
@@ -50,7 +51,7 @@ fn refusal(bytes: &[u8]) -> String {
 
 /// A file around any MessagePack.
 pub fn file_of(named: &[u8]) -> Vec<u8> {
-    let mut frame = lz4_flex::frame::FrameEncoder::new(Vec::new());
+    let mut frame = FrameEncoder::with_frame_info(FrameInfo::new().block_size(BlockSize::Max64KB), Vec::new());
     frame.write_all(named).unwrap();
     sealed(2, &frame.finish().unwrap())
 }
@@ -101,9 +102,11 @@ fn a_newer_file_or_method_asks_for_an_upgrade() {
     assert!(refusal(&file_of(&named)).contains("upgrade"));
 }
 
+type Fields = Vec<(Value, Value)>;
+
 /// The file after `edit` has been given the fields of each of its structs.
-fn with_fields(file: &[u8], edit: &dyn Fn(&mut Vec<(Value, Value)>)) -> Vec<u8> {
-    fn visit(value: &mut Value, edit: &dyn Fn(&mut Vec<(Value, Value)>)) {
+fn with_fields(file: &[u8], edit: &dyn Fn(&mut Fields)) -> Vec<u8> {
+    fn visit(value: &mut Value, edit: &dyn Fn(&mut Fields)) {
         match value {
             Value::Array(items) => items.iter_mut().for_each(|item| visit(item, edit)),
             Value::Map(fields) => {
@@ -123,11 +126,11 @@ fn with_fields(file: &[u8], edit: &dyn Fn(&mut Vec<(Value, Value)>)) -> Vec<u8> 
 #[test]
 fn a_file_gives_the_same_fills_after_fields_are_added_reordered_or_left_to_their_defaults() {
     let (fitted, batch) = (Table::new(mixed(90, 0.1)).unwrap(), Table::new(mixed(20, 0.3)).unwrap());
-    let of_a_later_release = |fields: &mut Vec<(Value, Value)>| {
+    let of_a_later_release = |fields: &mut Fields| {
         fields.push(("unit".into(), Value::Array(vec!["patient".into(), Value::Binary(vec![4, 1, 2, 3, 4])])));
         fields.reverse();
     };
-    let of_an_earlier_one = |fields: &mut Vec<(Value, Value)>| {
+    let of_an_earlier_one = |fields: &mut Fields| {
         fields.retain(|(name, value)| !value.is_nil() && name.as_str() != Some("exact_labels"));
     };
     for_each_method(|_, plan| {

@@ -1,5 +1,5 @@
-//! Greedy selection of terms on a small sample with gaps. It stops as soon as no term takes a
-//! good part of what is left, as each term of a law does.
+//! Forward selection of terms (orthogonal least squares) on a small sample with gaps. It stops as soon as
+//! no term takes a good part of what is left, as each term of a law does.
 
 use missing_numeric::least_squares::{Cholesky, dot};
 use missing_numeric::statistics::mean;

@@ -61,7 +61,10 @@ impl<'a> Chain<'a> {
         for visit in self.visits.iter().filter(|visit| !visit.open.is_empty()) {
             methods[self.schedule.variables[visit.variable].column] = Some(visit.last.method);
         }
-        Fills { columns: fills_of(self.schedule.table, &self.cells, &methods), notes: findings::notes(self) }
+        Fills {
+            columns: fills_of(self.schedule.table, &self.cells, &methods),
+            notes: findings::notes(&self.schedule, &self.visits, self.feeds_back),
+        }
     }
 
     /// Draws the parameters once more, for every column and for the blocks that were found.

@@ -6,7 +6,6 @@ use missing_core::text::{counted, listed, thousands};
 use missing_core::{Fallback, Note, NoteKind, Role};
 use missing_numeric::convergence::FEWEST_ITERATIONS;
 
-use super::chain::Chain;
 use super::schedule::{MOST_WIDTH, Schedule};
 use super::variable::Variable;
 use super::visit::{FEWEST_ROWS, MOST_ROWS, Visit};
@@ -18,11 +17,10 @@ const FEWEST_SEPARATED_ROWS: usize = 10;
 /// Gaps beyond all donors are worth a word if there are this many, and they are a tenth of all.
 const FEWEST_BEYOND: usize = 5;
 
-pub(super) fn notes(chain: &Chain) -> Vec<Note> {
-    let schedule = &chain.schedule;
+pub(super) fn notes(schedule: &Schedule, visits: &[Visit], feeds_back: bool) -> Vec<Note> {
     // A variable's last visit is the one that draws all its rows.
     let mut seen = BTreeSet::new();
-    let mut visits: Vec<&Visit> = chain.visits.iter().rev().filter(|visit| seen.insert(visit.variable)).collect();
+    let mut visits: Vec<&Visit> = visits.iter().rev().filter(|visit| seen.insert(visit.variable)).collect();
     visits.retain(|visit| schedule.table.column(schedule.variables[visit.variable].column).role() == Role::Feature);
     visits.sort_by_key(|visit| visit.variable);
     if visits.is_empty() {
@@ -43,7 +41,7 @@ pub(super) fn notes(chain: &Chain) -> Vec<Note> {
         );
         notes.push(Note::table(NoteKind::SetAside, text));
     }
-    if chain.feeds_back && schedule.settings.iterations < FEWEST_ITERATIONS {
+    if feeds_back && schedule.settings.iterations < FEWEST_ITERATIONS {
         let names: Vec<&str> = visits
             .iter()
             .map(|visit| schedule.table.column(schedule.variables[visit.variable].column).name())

@@ -1,4 +1,5 @@
-//! C4.5's choice of a split (Quinlan 1993, with the charge for numeric cuts of Quinlan 1996).
+//! C4.5's choice of a split by the gain ratio: information gain over the entropy of the split itself
+//! (Quinlan 1993, with the charge for numeric cuts of Quinlan 1996).
 
 use super::groups::{Groups, MANY_LABELS};
 use super::impurity::{Entropy, Impurity, Sides, TIE};

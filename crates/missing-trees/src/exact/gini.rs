@@ -1,5 +1,5 @@
-//! The best two-way split by Gini's impurity: on the rows that know a column (CART), or on all
-//! rows with the gaps tried on either side (MIA).
+//! The best two-way split by Gini's impurity, 1 − Σ pₖ²: on the rows that know a column (CART; Breiman and
+//! others 1984), or on all rows with the gaps tried on either side (MIA; Twala, Jones and Hand 2008).
 
 use super::groups::{Groups, MANY_LABELS};
 use super::impurity::{Gini, Sides, TIE};

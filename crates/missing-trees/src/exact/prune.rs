@@ -1,4 +1,5 @@
-//! Cutting a full tree back: by C4.5's pessimistic error, or by CART's cost and complexity.
+//! Cutting a full tree back: by C4.5's pessimistic error (Quinlan 1993), or by CART's cost and complexity,
+//! R(T) + α·leaves (Breiman and others 1984).
 
 use std::collections::BinaryHeap;
 

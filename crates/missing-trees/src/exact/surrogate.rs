@@ -1,4 +1,5 @@
-//! CART's surrogate splits: questions on other columns that send most rows the same way.
+//! CART's surrogate splits (Breiman and others 1984): questions on other columns that send most rows the
+//! same way.
 
 use super::Surrogate;
 use super::groups::{Groups, MANY_LABELS};
