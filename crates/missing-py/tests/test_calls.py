@@ -116,6 +116,16 @@ def test_pool_agrees_with_the_command(airquality, command, root):
     assert missing.pool(airquality, "Ozone ~ Wind", shift={"Ozone": 5}).terms == json.loads(printed)["terms"]
 
 
+def test_pool_takes_groups_a_plan_and_bounds(airquality, command, root, tmp_path):
+    (tmp_path / "plan.toml").write_text("[columns]\nOzone = 'norm'")
+    flags = ["--by", "Month", "--bounds", "Ozone=0..", "--plan", tmp_path / "plan.toml", "--json"]
+    printed = json.loads(command("pool", root / "fixtures/airquality.csv", "-f", "Ozone ~ Wind", *flags))["terms"]
+    keywords = {"by": "Month", "bounds": {"Ozone": (0, None)}, "plan": {"Ozone": "norm"}}
+    assert missing.pool(airquality, "Ozone ~ Wind", **keywords).terms == printed
+    for left_out in keywords:
+        assert missing.pool(airquality, "Ozone ~ Wind", **{**keywords, left_out: None}).terms != printed
+
+
 @pytest.mark.filterwarnings("ignore::missing.MissingWarning")
 def test_copies_and_rubins_rules(airquality):
     copies = missing.copies(airquality, 3)
