@@ -25,7 +25,7 @@ pub struct ClosestFit;
 impl Settings for ClosestFit {}
 
 /// Fills each gap with the mean, or the commonest label, of the nearest rows that know it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Knn {
     /// The number of rows, from 1 to 10,000; 5 by default.
     pub neighbors: usize,

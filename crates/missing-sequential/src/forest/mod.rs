@@ -38,7 +38,7 @@ struct ForestSize {
 }
 
 /// Iterated random forests.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Forest {
     /// The most passes, from 1 to 1,000; 10 by default.
     pub iterations: usize,
