@@ -161,9 +161,9 @@ def test_laws_check_and_fix():
         ({"ignore": 99}, "no column 99"),
         ({"bounds": {"year": 5}}, "must be a pair"),
         ({"plan": ["median"]}, "plan must be a dict"),
-        ({"seed": -1}, "seed: .* a whole number"),
+        ({"seed": -1}, "seed must be a whole number"),
         ({"confidence": 90}, "between 0 and 1"),
-        ({"confidence": float("nan")}, "confidence: .* a number"),
+        ({"confidence": float("nan")}, "confidence must be a number"),
     ],
 )
 def test_a_bad_setting_is_named(penguins, keywords, message):
