@@ -217,7 +217,7 @@ fn with_states(raw: &RawColumn, mut values: Vec<f64>) -> (Vec<f64>, Vec<State>) 
 }
 
 /// NaN loses every comparison, so it needs no test of its own.
-fn range(values: &[f64]) -> Option<(f64, f64)> {
+pub(crate) fn range(values: &[f64]) -> Option<(f64, f64)> {
     let widen =
         |(low, high), &value: &f64| (if value < low { value } else { low }, if value > high { value } else { high });
     let (low, high) = values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen);

@@ -1,4 +1,5 @@
-//! Recognises columns that name rows. An invented key would join to the wrong record.
+//! Recognises columns that name rows or speak of one row alone. An invented key would join to the wrong
+//! record, and a copied address would be another person's.
 
 use foldhash::HashSet;
 
@@ -8,6 +9,8 @@ const KEY_WORDS: [&str; 9] = ["id", "key", "uuid", "guid", "case", "index", "idx
 /// These turn a key word into a measurement, as in `case_count`.
 const MEASURE_WORDS: [&str; 5] = ["count", "rate", "total", "score", "mean"];
 const FEWEST_ROWS_OF_FREE_TEXT: usize = 20;
+const FEWEST_LABELS_OF_FREE_TEXT: usize = 10;
+const WORDS_OF_FREE_TEXT: usize = 3;
 
 /// Why the column is taken for an identifier, if it is one.
 pub(crate) fn reason(column: &Column) -> Option<&'static str> {
@@ -25,6 +28,27 @@ pub(crate) fn reason(column: &Column) -> Option<&'static str> {
         Some("it is an unnamed first column that numbers the rows")
     } else if column.kind() == Kind::Categorical && known >= FEWEST_ROWS_OF_FREE_TEXT && distinct() == known {
         Some("its text differs in every row")
+    } else if column.kind() == Kind::Categorical && column.levels().len() >= FEWEST_LABELS_OF_FREE_TEXT {
+        free_text(column, known)
+    } else {
+        None
+    }
+}
+
+/// Why labels, some of which recur, are taken for free text.
+fn free_text(column: &Column, known: usize) -> Option<&'static str> {
+    let mut counts = vec![0_u32; column.levels().len()];
+    column.known().for_each(|(_, code)| counts[code as usize] += 1);
+    let single = || column.levels().iter().zip(&counts).filter(|label| *label.1 == 1).map(|label| label.0);
+    let is_mail =
+        |label: &&String| label.split_once('@').is_some_and(|(name, host)| !name.is_empty() && host.contains('.'));
+    let sentences = single().filter(|label| label.split_whitespace().nth(WORDS_OF_FREE_TEXT - 1).is_some()).count();
+    if 2 * column.levels().iter().filter(is_mail).count() > counts.len() {
+        Some("it holds mail addresses")
+    } else if single().count() >= FEWEST_ROWS_OF_FREE_TEXT && 2 * single().count() > known {
+        Some("its text differs in most rows")
+    } else if sentences >= FEWEST_ROWS_OF_FREE_TEXT && 2 * sentences > counts.len() {
+        Some("most of its texts have several words and stand in one row only")
     } else {
         None
     }

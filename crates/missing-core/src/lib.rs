@@ -24,6 +24,7 @@ mod run;
 mod schema;
 pub mod settings;
 mod state;
+mod strays;
 mod summary;
 mod table;
 pub mod text;

@@ -75,6 +75,9 @@ pub struct ColumnSpec {
     pub bounds: Option<(f64, f64)>,
     /// Whether the output gets a 0/1 column that marks its gaps.
     pub indicator: bool,
+    /// The values that are [set aside](crate::Table::without_strays), in new rows too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub strays: Vec<f64>,
 }
 
 impl ColumnSpec {
@@ -89,6 +92,7 @@ impl ColumnSpec {
             range: None,
             bounds: None,
             indicator: false,
+            strays: Vec::new(),
         }
     }
 

@@ -16,7 +16,7 @@ pub enum State {
     DontCare,
     /// Any value seen in the row's class. Imputers fill it like a lost cell.
     Concept,
-    /// Observed, but no method can use it: infinity, a word among numbers or an unseen label.
+    /// Observed, but no method can use it: infinity, a word among numbers, an unseen label or a stray value.
     Unusable,
 }
 

@@ -69,11 +69,13 @@ impl Table {
         let (columns, notes) = each_column(positions.len(), frame.height(), |at, notes| {
             let Some(position) = positions[at] else { return Ok(decode::placeholder(frame.height())) };
             let raw = &raw[position];
-            let column = match schema.columns.get(at) {
+            let mut column = match schema.columns.get(at) {
                 Some(fitted) => decode::conform(raw, fitted, notes)?,
                 None => decode::opaque(raw, ColumnSpec::bare(raw.series.name(), Kind::Other, Role::Ignored)),
             };
             note_unusable(&column, raw, notes);
+            let cells = column.set_strays_aside();
+            notes.extend(column.stray_note(cells));
             Ok(Column { position: Some(position), ..column })
         })?;
         Ok(Self { frame, raw, columns, reading: schema.reading.clone(), notes })
@@ -98,6 +100,20 @@ impl Table {
             column.spec.role = role_of(at, column);
         }
         table
+    }
+
+    /// The same cells, but the predictors' [stray values](Column::stray_values) teach nothing. A note names them.
+    pub fn without_strays(&self) -> Result<Self> {
+        let (columns, notes) = each_column(self.columns.len(), self.height(), |at, notes| {
+            let mut column = self.columns[at].clone();
+            if column.role().predicts() {
+                let cells = column.add_strays(&column.stray_values());
+                notes.extend(column.stray_note(cells));
+            }
+            Ok(column)
+        })?;
+        let (frame, raw, reading) = (self.frame.clone(), self.raw.clone(), self.reading.clone());
+        Ok(Self { frame, raw, columns, reading, notes: [self.notes.clone(), notes].concat() })
     }
 
     /// The data frame behind the table. Marked cells of a text file are null in it.
@@ -191,8 +207,8 @@ impl Table {
         self.revise(&Revision::keeping(rows.to_vec()))
     }
 
-    /// The table after a revision, in the data frame's order. Columns keep their role, rounding
-    /// and bounds; labels, codes and ranges are found afresh, so nothing removed shows through.
+    /// The table after a revision, in the data frame's order. Columns keep their role, rounding,
+    /// bounds and strays; labels, codes and ranges are found afresh, so nothing removed shows through.
     pub fn revise(&self, revision: &Revision) -> Result<Self> {
         let raw = self.revised_columns(revision)?;
         let frame = frame_of(&raw)?;
@@ -214,6 +230,7 @@ impl Table {
                 if old.kind.is_quantity() && spec.kind.is_quantity() {
                     spec.grain = old.grain;
                     spec.kind = if old.kind == Kind::Number { old.kind } else { spec.kind };
+                    column.add_strays(&old.strays);
                 }
             }
             Ok(column)

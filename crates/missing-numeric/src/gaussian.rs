@@ -4,6 +4,8 @@
 //! With P the precision, a row's gaps g have, given its known cells k, the mean
 //! μ_g − P_gg⁻¹·P_gk·(x_k − μ_k) and the covariance P_gg⁻¹.
 
+use std::ops::Range;
+
 use faer::{Mat, MatRef};
 use missing_core::{Result, Stage, packed};
 use rayon::prelude::*;
@@ -94,9 +96,7 @@ impl SufficientStatistics {
             // The floor keeps a column that one fold makes constant from seeming certain.
             if i == j { plain.max(0.0) + ridge * plain.max(0.1) } else { plain }
         });
-        let precision = Cholesky::new(covariance.as_ref(), 0.0).inverse();
-        let flat = |matrix: &Mat<f64>| (0..width).flat_map(|j| matrix.col_as_slice(j)).copied().collect();
-        Gaussian { mean, covariance: flat(&covariance), precision: flat(&precision) }
+        Gaussian::new(mean, &covariance)
     }
 }
 
@@ -116,6 +116,34 @@ pub struct Conditioned {
 }
 
 impl Gaussian {
+    fn new(mean: Vec<f64>, covariance: &Mat<f64>) -> Self {
+        let precision = Cholesky::new(covariance.as_ref(), 0.0).inverse();
+        let flat = |matrix: &Mat<f64>| (0..mean.len()).flat_map(|j| matrix.col_as_slice(j)).copied().collect();
+        Self { covariance: flat(covariance), precision: flat(&precision), mean }
+    }
+
+    /// This model of the columns outside `block`, joined to `other`'s regression of the block on them:
+    /// the factored likelihood of Anderson (1957).
+    pub fn with_regression_of(&self, block: Range<usize>, other: &Self) -> Self {
+        let (width, first, size) = (self.width(), block.start, block.len());
+        let precision = MatRef::from_row_major_slice(&other.precision, width, width).subrows(first, size);
+        let noise = Cholesky::new(precision.subcols(first, size), 0.0).inverse();
+        let mut slopes = faer::Scale(-1.0) * product(noise.as_ref(), precision);
+        slopes.as_mut().subcols_mut(first, size).fill(0.0);
+        let mut covariance = MatRef::from_row_major_slice(&self.covariance, width, width).to_owned();
+        let cross = product(slopes.as_ref(), covariance.as_ref());
+        covariance.as_mut().subrows_mut(first, size).copy_from(&cross);
+        covariance.as_mut().subcols_mut(first, size).copy_from(cross.transpose());
+        let own = noise + product(cross.as_ref(), slopes.transpose());
+        covariance.as_mut().submatrix_mut(first, first, size, size).copy_from(own);
+        let mut mean = self.mean.clone();
+        for at in block {
+            let shift = (0..width).map(|j| slopes[(at - first, j)] * (self.mean[j] - other.mean[j]));
+            mean[at] = other.mean[at] + shift.sum::<f64>();
+        }
+        Self::new(mean, &covariance)
+    }
+
     /// Fits a model to `rows`, and says whether it settled. `stage` advances by one a step.
     pub fn fit(rows: Rows<'_>, em: Em, stage: &Stage) -> Result<(Self, bool)> {
         let all: Vec<usize> = (0..rows.count()).collect();

@@ -5,18 +5,35 @@ use missing_core::Kind;
 /// The root mean squared error of quantities, or the share of wrong labels, over
 /// `(truth, prediction)` pairs. `None` without pairs.
 pub fn error_of(kind: Kind, pairs: impl IntoIterator<Item = (f64, f64)>) -> Option<f64> {
-    let (total, count) = pairs
-        .into_iter()
-        .fold((0.0, 0), |(total, count), (truth, guess)| (total + loss(kind, truth, guess), count + 1));
-    (count > 0).then(|| error_from_loss(kind, total / f64::from(count)))
+    let pairs: Vec<(f64, f64)> = pairs.into_iter().collect();
+    let loss = Loss::new(kind, pairs.iter().map(|(truth, guess)| truth - guess));
+    let total: f64 = pairs.iter().map(|&(truth, guess)| loss.of(truth, guess)).sum();
+    (!pairs.is_empty()).then(|| loss.error(total / pairs.len() as f64))
 }
 
-/// The loss of one prediction: its squared error, or 1 for a wrong label.
-pub fn loss(kind: Kind, truth: f64, guess: f64) -> f64 {
-    if kind.is_label() { f64::from(truth != guess) } else { (truth - guess).powi(2) }
+/// A squared error, or 1 for a wrong label. Errors are squared in a unit of their own size, so that
+/// 1e200 does not become infinite, nor 1e-200 nothing. It is a power of two, which changes no digit.
+#[derive(Clone, Copy, Debug)]
+pub struct Loss {
+    /// `None` for labels.
+    unit: Option<f64>,
 }
 
-/// The error that a mean [`loss`] stands for.
-pub fn error_from_loss(kind: Kind, mean_loss: f64) -> f64 {
-    if kind.is_label() { mean_loss } else { mean_loss.sqrt() }
+impl Loss {
+    /// The loss for errors that are about as large as the largest of `sizes`.
+    pub fn new(kind: Kind, sizes: impl IntoIterator<Item = f64>) -> Self {
+        let largest = sizes.into_iter().map(f64::abs).fold(0.0, f64::max);
+        let power_of_two = f64::from_bits(largest.to_bits() & f64::INFINITY.to_bits());
+        Self { unit: (!kind.is_label()).then_some(if largest.is_normal() { power_of_two } else { 1.0 }) }
+    }
+
+    /// The loss of one prediction.
+    pub fn of(self, truth: f64, guess: f64) -> f64 {
+        self.unit.map_or(f64::from(truth != guess), |unit| ((truth - guess) / unit).powi(2))
+    }
+
+    /// The error that a mean loss stands for.
+    pub fn error(self, mean_loss: f64) -> f64 {
+        self.unit.map_or(mean_loss, |unit| mean_loss.sqrt() * unit)
+    }
 }

@@ -11,7 +11,7 @@ use crate::{Approximation, Cases, Certainty, Classifier, Induced, Knowledge, Par
 pub struct RuleLearner {
     /// Whether numbers are cut into intervals (MLEM2) or taken for symbols (LEM2).
     pub cuts_numbers: bool,
-    /// The kind of approximation: concept or subset.
+    /// The kind of approximation: trimmed, concept or subset.
     pub approximation: Approximation,
     /// Certain rules, possible rules, or those of an α between.
     pub certainty: Certainty,
@@ -25,7 +25,7 @@ impl Default for RuleLearner {
     fn default() -> Self {
         Self {
             cuts_numbers: true,
-            approximation: Approximation::Concept,
+            approximation: Approximation::Trimmed,
             certainty: Certainty::MIDDLE,
             partial: PartialVote::Nearest,
             non_exhaustive: NonExhaustive::default(),
@@ -120,8 +120,9 @@ impl Learner {
                     ("complexity", complexity.is_some()),
                 ];
                 refuse(&of_trees, "c45, cart and mia")?;
-                let (certainty, approximation) =
-                    (rules.unwrap_or(own.certainty), approximation.unwrap_or(own.approximation));
+                let certainty = rules.unwrap_or(own.certainty);
+                let usual = if certainty.is_extreme() { Approximation::Concept } else { own.approximation };
+                let approximation = approximation.unwrap_or(usual);
                 Ok(Self::Rules(RuleLearner {
                     certainty,
                     approximation,

@@ -26,5 +26,5 @@ pub fn compare(table: &Table, names: &[String], options: &CompareOptions, run: &
             plans.push((method.name(), method.into()));
         }
     }
-    missing_eval::compare(table, &plans, options, run)
+    missing_eval::compare(&table.without_strays()?, &plans, options, run)
 }

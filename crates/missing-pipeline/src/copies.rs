@@ -51,6 +51,7 @@ impl Plan {
                 "{count} copies would make {cells} cells, past the limit of {MOST_STACKED_CELLS}; ask for fewer"
             )));
         }
+        let table = &table.without_strays()?;
         let shifts = Shifts::new(table, shifts)?;
         shifts.check_rounding(table)?;
         let Copies { mut fills, convergence } = self.chain(table, None)?.copies(table, count, run)?;

@@ -69,8 +69,7 @@ pub fn rough_sets(table: &Table, learner: &RuleLearner, run: &Run) -> Result<Set
         }
         blocks.push(NamedSet { of: condition.describe(&schema), rows });
     }
-    let is_extreme = [Certainty::CERTAIN, Certainty::POSSIBLE].contains(&learner.certainty);
-    let alpha = if is_extreme { Certainty::MIDDLE } else { learner.certainty };
+    let alpha = if learner.certainty.is_extreme() { Certainty::MIDDLE } else { learner.certainty };
     let at = |certainty| sets.approximations(learner.approximation, certainty, run);
     let levels = at(Certainty::CERTAIN)?.into_iter().zip(at(alpha)?).zip(at(Certainty::POSSIBLE)?);
     let class_sets = |(class, ((lower, probabilistic), upper)): (usize, _)| ClassSets {

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use missing_core::{Bounds, Error, Fills, Imputer, Model, Result, Role, Run, Schema, Table, TableOptions, Traits};
+use missing_core::{
+    Bounds, Error, Filled, Fills, Imputer, Model, Result, Role, Run, Schema, Table, TableOptions, Traits,
+};
 use missing_sequential::{Within, WithinModel};
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +15,7 @@ use crate::{Method, MethodInfo, MethodModel};
 /// Each method predicts from the observed cells of all columns, never from another's fills, so
 /// the order of a plan's entries does not matter.
 ///
-/// The default names no method: it fills by `auto`, and draws by `pmm`.
+/// [Stray values](Table::without_strays) teach none of them. The default names no method: it fills by `auto`, and draws by `pmm`.
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub(crate) method: Method,
@@ -187,6 +189,11 @@ impl Imputer for Plan {
             fills.extend(own);
         }
         Ok((PlanModel { steps }, fills))
+    }
+
+    fn impute(&self, table: &Table, run: &Run) -> Result<Filled> {
+        let table = &table.without_strays()?;
+        Ok(Filled::settle(table, self.fit_fill(table, run)?))
     }
 }
 

@@ -50,7 +50,7 @@ impl Plan {
             return Err(Error::parameter("copies", "2 or more", copies));
         }
         let formula = Formula::parse(&options.formula, table)?;
-        let (table, reading_notes) = with_roles_for(&formula, table)?;
+        let (table, reading_notes) = with_roles_for(&formula, &table.without_strays()?)?;
         let chain = self.chain(&table, Some(analysis_of(&formula, &table)))?;
         let regression = Regression::new(&table, &formula, options.family)?;
         let shifts = Shifts::new(&table, &options.shifts)?;

@@ -68,7 +68,7 @@ pub struct ColumnReport {
     /// The counts and the held-out error.
     #[serde(flatten)]
     pub summary: ColumnSummary,
-    /// The verdict on that error, if the method has one.
+    /// The verdict on that error, if the method has one and at most half of the fills are extrapolated.
     pub verdict: Option<Verdict>,
 }
 
@@ -114,7 +114,9 @@ impl From<Summary> for FillReport {
     fn from(summary: Summary) -> Self {
         let (gaps, filled, left) = (summary.gaps(), summary.filled(), summary.left_in_features());
         let judge = |summary: ColumnSummary| {
-            let verdict = summary.held_out.filter(|_| summary.role == Role::Feature).map(Verdict::of);
+            // Known cells say nothing of fills in rows unlike theirs.
+            let is_scored = summary.role == Role::Feature && 2 * summary.extrapolated <= summary.filled;
+            let verdict = summary.held_out.filter(|_| is_scored).map(Verdict::of);
             ColumnReport { summary, verdict }
         };
         let columns = summary.columns.into_iter().map(judge).collect();

@@ -18,11 +18,13 @@ pub struct SavedImputer {
 impl Plan {
     /// Fits a model for later rows, on a table that was read with [`table_options`](Self::table_options).
     pub fn learn(&self, table: &Table, run: &Run) -> Result<SavedImputer> {
+        let table = &table.without_strays()?;
         Ok(SavedImputer::new(self, table, self.fit(table, run)?, run))
     }
 
     /// The results of [`learn`](Self::learn) and [`impute`](Imputer::impute), for less work than both.
     pub fn learn_and_impute(&self, table: &Table, run: &Run) -> Result<(SavedImputer, Filled)> {
+        let table = &table.without_strays()?;
         let (model, fills) = self.fit_and_fill(table, run)?;
         Ok((SavedImputer::new(self, table, model, run), Filled::settle(table, fills)))
     }

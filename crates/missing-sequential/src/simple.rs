@@ -7,6 +7,7 @@ use missing_core::settings::Settings;
 use missing_core::{
     Column, ColumnFills, Error, Fill, Fills, HeldOut, Imputer, Model, Result, Run, Schema, Source, Table, Traits,
 };
+use missing_numeric::scores;
 use missing_numeric::statistics::{self, Moments};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -68,7 +69,13 @@ type Scored = (f64, Option<(f64, usize)>);
 
 fn mean_with_error(column: &Column) -> Option<Scored> {
     let Moments { count, mean, variance } = Moments::of(column.values())?;
-    let error = (variance * count as f64 / (count as f64 - 1.0)).sqrt();
+    let unseen = count as f64 / (count as f64 - 1.0);
+    // At very large or small scales the variance is no number, though its root is.
+    let error = if variance.is_normal() {
+        (variance * unseen).sqrt()
+    } else {
+        scores::error_of(column.kind(), column.known().map(|cell| (cell.1, mean)))? * unseen
+    };
     Some((mean, error.is_finite().then_some((error, count))))
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use missing_core::{Role, TableOptions};
-use missing_pipeline::rules::{Approximation, Certainty, Learner, PartialVote, Settings};
+use missing_pipeline::rules::{Approximation, Certainty, Learner, PartialVote, RuleLearner, Settings};
 use missing_pipeline::{
     CrossValidation, DEFAULT_METHOD, Learned, Method, MethodOptions, Plan, SavedModel, learn, rough_sets,
 };
@@ -50,7 +50,7 @@ pub struct Args {
     /// certain, possible, or the least share of like rows that must be in the class [default: 0.5]
     #[arg(long, value_name = "KIND|ALPHA", help_heading = RULES)]
     rules: Option<Certainty>,
-    /// concept or subset; with --sets also singleton [default: concept]
+    /// trimmed, or concept or subset as published; with --sets also singleton [default: trimmed; with --sets concept]
     #[arg(long, value_name = "KIND", help_heading = RULES)]
     approximation: Option<Approximation>,
     /// Which rules vote if none matches a row completely: the nearest, or all as in LERS [default: nearest]
@@ -94,6 +94,8 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
     // Singleton approximations give no rules, so asking for them can only mean to see them.
     if args.sets || (approximation == Some(Approximation::Singleton) && args.folds.is_none() && args.save.is_none()) {
         let Learner::Rules(learner) = learner else { bail!("--sets belongs to mlem2 and lem2; leave out --method") };
+        // Sets are listed to be compared with those of the literature.
+        let learner = RuleLearner { approximation: approximation.unwrap_or_default(), ..learner };
         let report = rough_sets(&table, &learner, &cx.run())?;
         cx.report(&report, || sets_text(&report))?;
         return Ok(Status::Done);

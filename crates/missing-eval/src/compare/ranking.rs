@@ -5,7 +5,7 @@
 //! cells, or the same cell twice.
 
 use missing_core::{Column, Kind, Role};
-use missing_numeric::scores::{error_from_loss, loss};
+use missing_numeric::scores::Loss;
 use missing_numeric::statistics::{Moments, correlation};
 use serde::Serialize;
 
@@ -167,6 +167,7 @@ struct ScoredCells<'a> {
     rows: Vec<usize>,
     truth: Vec<f64>,
     plain: Vec<f64>,
+    loss: Loss,
 }
 
 impl<'a> ScoredCells<'a> {
@@ -182,6 +183,7 @@ impl<'a> ScoredCells<'a> {
             partner: partner.flatten().map(|partner| table.column(partner)),
             truth: rows.iter().map(|&row| column.values()[row]).collect(),
             plain: trials.iter().flat_map(|trial| trial.plain_guesses(scope, at)).collect(),
+            loss: Loss::new(column.kind(), column.spec().range.map(|(low, high)| high - low)),
             rows,
         }
     }
@@ -196,15 +198,11 @@ impl<'a> ScoredCells<'a> {
     }
 
     fn losses(&self, guesses: &[f64]) -> Vec<f64> {
-        self.truth
-            .iter()
-            .zip(self.or_plain(guesses))
-            .map(|(&truth, guess)| loss(self.column.kind(), truth, guess))
-            .collect()
+        self.truth.iter().zip(self.or_plain(guesses)).map(|(&truth, guess)| self.loss.of(truth, guess)).collect()
     }
 
     fn error(&self, guesses: &[f64]) -> f64 {
-        error_from_loss(self.column.kind(), self.losses(guesses).iter().sum::<f64>() / self.rows.len() as f64)
+        self.loss.error(self.losses(guesses).iter().sum::<f64>() / self.rows.len() as f64)
     }
 
     /// Whether the plain guess errs at all, so that errors can be set against it.

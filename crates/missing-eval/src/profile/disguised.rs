@@ -49,7 +49,7 @@ pub struct Disguised {
 }
 
 pub(super) fn find(column: &Column) -> Vec<Disguised> {
-    let suspects = match column.spec().range {
+    let mut suspects = match column.spec().range {
         Some((low, high))
             if is_code(column.kind(), low) || is_code(column.kind(), high) || (low == 0.0 && zero_is_apart(column)) =>
         {
@@ -60,9 +60,17 @@ pub(super) fn find(column: &Column) -> Vec<Disguised> {
             codes.map(|code| (code as f64, "a label that often stands for a gap".to_owned())).collect()
         }
     };
-    let describe = |(value, reason): (f64, String)| {
-        let cells = column.values().iter().filter(|&&cell| cell == value).count();
-        Disguised { column: column.name().into(), value: column.text_of(value), cells, reason }
+    let cells_of = |value: f64| column.values().iter().filter(|&&cell| cell == value).count();
+    for stray in column.stray_values() {
+        if suspects.iter().all(|suspect| suspect.0 != stray) && cells_of(stray) > 1 {
+            suspects.push((stray, "it recurs, far from all other values".into()));
+        }
+    }
+    let describe = |(value, reason): (f64, String)| Disguised {
+        column: column.name().into(),
+        value: column.text_of(value),
+        cells: cells_of(value),
+        reason,
     };
     suspects.into_iter().map(describe).collect()
 }

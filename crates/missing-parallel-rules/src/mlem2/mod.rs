@@ -31,7 +31,8 @@ impl RoughSets<'_> {
     /// [`symbolic`](Self::symbolic).
     pub fn induce(&self, kind: Approximation, certainty: Certainty, run: &Run) -> Result<Induced> {
         if kind == Approximation::Singleton {
-            let allowed = "concept or subset for rules (singleton sets are no unions of blocks, and can only be shown)";
+            let allowed =
+                "trimmed, concept or subset for rules (singleton sets are no unions of blocks, and can only be shown)";
             return Err(Error::parameter("the approximation", allowed, kind.name()));
         }
         let approximations = self.approximate(kind, certainty, run)?;

@@ -23,6 +23,10 @@ pub enum Approximation {
     /// The characteristic sets of the qualifying rows of the class.
     #[default]
     Concept,
+    /// The concept approximation, without the rows of other classes that do not qualify. A row with
+    /// many lost cells cannot be told from most others, and would bring them all in. For certain and
+    /// possible rules, nothing is left out.
+    Trimmed,
 }
 
 impl Approximation {
@@ -32,6 +36,7 @@ impl Approximation {
             Self::Singleton => "singleton",
             Self::Subset => "subset",
             Self::Concept => "concept",
+            Self::Trimmed => "trimmed",
         }
     }
 }
@@ -40,10 +45,10 @@ impl FromStr for Approximation {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let mut kinds = [Self::Singleton, Self::Subset, Self::Concept].into_iter();
+        let mut kinds = [Self::Singleton, Self::Subset, Self::Concept, Self::Trimmed].into_iter();
         kinds
             .find(|kind| kind.name().eq_ignore_ascii_case(name.trim()))
-            .ok_or_else(|| Error::parameter("the approximation", "concept, subset or singleton", name))
+            .ok_or_else(|| Error::parameter("the approximation", "trimmed, concept, subset or singleton", name))
     }
 }
 
@@ -73,6 +78,11 @@ impl Certainty {
             (divisor, rest) = (rest, divisor % rest);
         }
         Ok(Self { numerator: numerator / divisor, denominator: denominator / divisor })
+    }
+
+    /// Whether it is that of certain or of possible rules.
+    pub fn is_extreme(self) -> bool {
+        [Self::CERTAIN, Self::POSSIBLE].contains(&self)
     }
 
     fn is_met(self, in_class: usize, size: usize) -> bool {
@@ -120,7 +130,20 @@ impl RoughSets<'_> {
         Ok(self.approximate(kind, certainty, run)?.iter().map(|cases| self.row_set(cases.ones())).collect())
     }
 
+    fn trimmed(&self, certainty: Certainty, run: &Run) -> Result<Vec<FixedBitSet>> {
+        let mut approximations = self.approximate(Approximation::Concept, certainty, run)?;
+        if !certainty.is_extreme() {
+            let mut kept = self.approximate(Approximation::Singleton, certainty, run)?;
+            self.cases.classes().iter().enumerate().for_each(|(case, &class)| kept[class as usize].insert(case));
+            approximations.iter_mut().zip(&kept).for_each(|(cases, kept)| cases.intersect_with(kept));
+        }
+        Ok(approximations)
+    }
+
     pub(crate) fn approximate(&self, kind: Approximation, certainty: Certainty, run: &Run) -> Result<Vec<FixedBitSet>> {
+        if kind == Approximation::Trimmed {
+            return self.trimmed(certainty, run);
+        }
         let groups = self.equal_cases();
         let stage = run.stage("approximating the classes", groups.len());
         let class_of = |case: u32| self.cases.classes()[case as usize] as usize;

@@ -29,8 +29,9 @@ pub fn table(rows: &str) -> Table {
 
 /// Like [`table`], and the last column is the target.
 pub fn labelled(rows: &str) -> Table {
-    let target = rows.split(';').next().and_then(|header| header.split_whitespace().last()).map(str::to_owned);
-    table_with(rows, &TableOptions { target, ..TableOptions::default() })
+    let mut columns: Vec<String> = rows.split(';').next().unwrap().split_whitespace().map(str::to_owned).collect();
+    // Naming the others keeps labels that seldom recur from being taken for free text.
+    table_with(rows, &TableOptions { target: columns.pop(), columns, ..TableOptions::default() })
 }
 
 pub fn cases(rows: &str) -> Cases {

@@ -33,7 +33,7 @@ class Classifier(ClassifierMixin, Estimator):
     rules : str or float
         `certain`, `possible`, or the least share of like rows that must be in the class; by default 0.5.
     approximation : str
-        `concept` (the default) or `subset`.
+        `trimmed` (the default), or `concept` or `subset` as they were published.
     partial : str
         Which rules vote if none matches a row completely: the `nearest` (the default) or `all`.
     min_leaf, max_depth, complexity

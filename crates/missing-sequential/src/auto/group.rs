@@ -128,7 +128,8 @@ impl ColumnGroup {
                 rows: &known,
             };
             let (column, &TrainingRows { effort, laws, .. }) = (members.columns[variable], training);
-            let own = Training { effort, keys: &keys, laws, run: &run.unit("column", column) };
+            let grain = table.column(column).spec().grain;
+            let own = Training { effort, keys: &keys, laws, grain, run: &run.unit("column", column) };
             let (mut target, held_out) = ColumnModel::fit(query, column, own);
             let mut guesses = guess(&target, Query { rows: &unknown, ..query });
             target.allow_for_gaps(&held_out, &guesses);

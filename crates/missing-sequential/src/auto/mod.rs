@@ -31,7 +31,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use missing_core::settings::{NonExhaustive, Settings};
-use missing_core::{CellPredictor, Fills, Imputer, Law, LawFinder, Prediction, Result, Run, Table, Traits};
+use missing_core::{
+    CellPredictor, Fills, Imputer, Law, LawFinder, Note, NoteKind, Prediction, Result, Run, Table, Traits,
+};
 pub use model::AutoModel;
 use model::Purpose;
 
@@ -90,7 +92,15 @@ fn learn(table: &Table, laws: &[Law], beyond_linear: bool, purpose: Purpose, run
     let method = AutoModel::method(beyond_linear);
     let (model, fills) =
         AutoModel::fit(table, laws, beyond_linear, purpose, run, |target, guesses| target.fills(method, guesses))?;
-    let fills = model.with_plain_fills(table, fills);
+    let is_modelled = !fills.is_empty();
+    let mut fills = model.with_plain_fills(table, fills);
+    let sampled = effort::training_rows(table.predictors().len());
+    if is_modelled && table.height() > sampled {
+        let text = format!(
+            "{method} learned from a sample: {sampled} random rows, and more for sparse columns and rare labels"
+        );
+        fills.notes.push(Note::table(NoteKind::Sampled, text));
+    }
     Ok((model, fills))
 }
 

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use missing_core::{Law, Run, Table};
-use missing_numeric::encoding::{Code, Encoding};
+use missing_core::{Grain, Law, Run, Table};
+use missing_numeric::encoding::{Code, Encoding, Scale};
 
 use super::effort::Effort;
 use super::joint::{JointModels, JointPredictions, NearestDonors};
@@ -31,6 +31,8 @@ pub struct Training<'a> {
     pub effort: Option<Effort>,
     pub keys: &'a Keys<'a>,
     pub laws: &'a [Law],
+    /// How the column's fills are rounded.
+    pub grain: Grain,
     /// The column's own.
     pub run: &'a Run,
 }
@@ -111,4 +113,20 @@ pub struct Estimates {
     pub outputs: Vec<f32>,
     /// Each has one number a row, which rises with the error to expect there.
     pub hints: NamedValues,
+    /// `(row, an output, the very quantity that it stands for)`, since outputs have only 7 digits.
+    pub exact: Vec<(usize, f32, f64)>,
+}
+
+impl Estimates {
+    /// The outputs of a quantity in its own unit.
+    pub fn quantities(&self, scale: &Scale) -> Vec<f64> {
+        let mut quantities: Vec<f64> = self.outputs.iter().map(|&output| scale.restore(output.into())).collect();
+        for &(at, output, quantity) in &self.exact {
+            // A further pull towards the same value may have moved the last digit.
+            if (self.outputs[at] - output).abs() <= 4.0 * f32::EPSILON * output.abs() {
+                quantities[at] = quantity;
+            }
+        }
+        quantities
+    }
 }

@@ -142,7 +142,8 @@ fn renumbered(mut fills: ColumnFills, in_table: impl Fn(usize) -> usize) -> Colu
 fn joined(a: HeldOut, b: HeldOut, is_label: bool) -> HeldOut {
     let cells = a.cells.saturating_add(b.cells);
     let share = a.cells as f64 / cells.max(1) as f64;
-    let mix = |a: f64, b: f64| share * a + (1.0 - share) * b;
-    let join = |a: f64, b: f64| if is_label { mix(a, b) } else { mix(a * a, b * b).sqrt() };
+    let join = |a: f64, b: f64| {
+        if is_label { share * a + (1.0 - share) * b } else { (share.sqrt() * a).hypot((1.0 - share).sqrt() * b) }
+    };
     HeldOut { error: join(a.error, b.error), baseline: join(a.baseline, b.baseline), cells }
 }

@@ -84,7 +84,7 @@ impl QuantityCells<'_> {
 impl QuantityCalibration {
     /// Calibrates on the held-out estimates for known cells.
     pub fn fit(cells: QuantityCells<'_>, held_out: &Estimates, laws: &[Law], promise: Promise) -> Self {
-        let values: Vec<f64> = held_out.outputs.iter().map(|&output| cells.scale.restore(output.into())).collect();
+        let values = held_out.quantities(cells.scale);
         let mut tested: Vec<TestedLaw> = laws
             .iter()
             .filter(|law| law.target == cells.column)
@@ -108,7 +108,7 @@ impl QuantityCalibration {
         let usual_deviation = quantile(&deviations, USUAL_SHARE).unwrap_or(0.0);
         let calibration =
             Self { least_spread, constant_spread, slopes, usual_deviation, half_width: None, laws: tested };
-        // QuantityCells that were looked up are mostly exact, and would leave all misses to the others.
+        // Cells that were looked up are mostly exact, and would leave all misses to the others.
         let (left, spreads) = (held_out.hints.get(NOT_LOOKED_UP), calibration.spreads(held_out));
         let is_predicted = |&at: &usize| left.is_none_or(|left| left[at] >= ALL_BUT_GIVEN);
         let predicted: Vec<usize> = lawless.iter().copied().filter(is_predicted).collect();
@@ -120,7 +120,7 @@ impl QuantityCalibration {
     /// The root mean square error to expect, in standard units. Gaps often come in rows that lack
     /// more than any known cell's row does. Held-out errors cannot price that, so the variance
     /// that the Gaussian model sees beyond the usual is added.
-    fn spreads(&self, Estimates { outputs, hints }: &Estimates) -> Vec<f64> {
+    fn spreads(&self, Estimates { outputs, hints, .. }: &Estimates) -> Vec<f64> {
         let hint = |name: &str| hints.get(name).unwrap_or_default().iter().map(|&hint| f64::from(hint));
         let mut hinted = vec![0.0; outputs.len()];
         for (name, slope) in &self.slopes {
@@ -136,7 +136,7 @@ impl QuantityCalibration {
     }
 
     pub fn estimates(&self, cells: QuantityCells<'_>, estimates: &Estimates) -> Vec<CellEstimate> {
-        let spreads = self.spreads(estimates);
+        let (values, spreads) = (estimates.quantities(cells.scale), self.spreads(estimates));
         let guess = |at: usize| {
             let by_law = self
                 .laws
@@ -150,12 +150,7 @@ impl QuantityCalibration {
                 }
                 None => {
                     let spread = spreads[at] * cells.scale.unit();
-                    (
-                        cells.scale.restore(estimates.outputs[at].into()),
-                        spread,
-                        self.half_width.map(|width| width * spread),
-                        Source::Model,
-                    )
+                    (values[at], spread, self.half_width.map(|width| width * spread), Source::Model)
                 }
             };
             let trust = half_width.map_or(Trust::Unknown, |half_width| corridor(value, half_width, cells.grain()));

@@ -11,7 +11,7 @@ use missing_core::{packed, packed_fields};
 use missing_numeric::encoding::Code;
 use serde::{Deserialize, Serialize};
 
-use crate::auto::keys::{FEWEST_REPEATS, Key, Keys, identity};
+use crate::auto::keys::{FEWEST_REPEATS, Key, identity};
 use crate::auto::query::{Estimates, Query, Training};
 
 const MOST_LOOKUPS: usize = 6;
@@ -50,6 +50,9 @@ struct Lookup {
     /// By rising value of the key.
     #[serde(with = "packed")]
     entries: Vec<Entry>,
+    /// For each entry the very quantity of its cells, or NaN if they differ. Empty if rounding restores them all.
+    #[serde(default, with = "packed", skip_serializing_if = "Vec::is_empty")]
+    exact: Vec<f64>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -107,12 +110,12 @@ struct KnownCells<'a> {
 
 impl Lookups {
     /// The lookups that help, if any do. They are applied to `held_out`.
-    pub fn fit_all(query: Query<'_>, Training { keys, .. }: Training<'_>, held_out: &mut Estimates) -> Option<Self> {
+    pub fn fit_all(query: Query<'_>, training: Training<'_>, held_out: &mut Estimates) -> Option<Self> {
         let mut known_cells =
             KnownCells { cells: query.cells(), outputs: query.outputs(), estimates: held_out, typical_error: 0.0 };
         known_cells.typical_error = known_cells.squared_error() / query.rows.len() as f64;
         let tolerance = if known_cells.outputs == 1 { NEARLY * known_cells.typical_error } else { 0.0 };
-        let others = keys.keys.iter().filter(|key| key.variable != query.variable);
+        let others = training.keys.keys.iter().filter(|key| key.variable != query.variable);
         let trials = others.map(|key| KeyTrial::new(key, query.rows, &known_cells.cells, tolerance));
         let mut trials: Vec<KeyTrial> = trials.filter(|trial| known_cells.judge(trial).0 > 0.0).collect();
         let (mut lookups, mut untouched) = (Vec::new(), vec![1.0; query.rows.len()]);
@@ -126,7 +129,7 @@ impl Lookups {
             for &(at, value, agreement) in &trial.consensuses {
                 pull(known_cells.estimates, &mut untouched, at, value, pulls[agreement as usize]);
             }
-            lookups.push(Lookup::new(query, keys, trial.key, pulls, tolerance));
+            lookups.push(Lookup::new(query, training, trial.key, pulls, tolerance));
         }
         (!lookups.is_empty()).then(|| {
             held_out.hints.push(NOT_LOOKED_UP, untouched);
@@ -136,12 +139,15 @@ impl Lookups {
 
     pub fn apply(&self, query: Query<'_>, estimates: &mut Estimates) {
         let mut untouched = vec![1.0; query.rows.len()];
-        for Lookup { key, entries } in &self.lookups {
+        for Lookup { key, entries, exact } in &self.lookups {
             for (at, &row) in query.rows.iter().enumerate() {
                 let cell = query.sample.cell(row, *key);
-                let first_not_below = entries.get(entries.partition_point(|entry| entry.key < cell));
-                if let Some(entry) = first_not_below.filter(|entry| entry.key == cell) {
+                let place = entries.partition_point(|entry| entry.key < cell);
+                if let Some(entry) = entries.get(place).filter(|entry| entry.key == cell) {
                     pull(estimates, &mut untouched, at, entry.value, entry.pull);
+                    if let Some(&value) = exact.get(place).filter(|value| !value.is_nan()) {
+                        estimates.exact.push((at, entry.value, value));
+                    }
                 }
             }
         }
@@ -179,27 +185,36 @@ impl KeyTrial {
 }
 
 impl Lookup {
-    fn new(query: Query<'_>, keys: &Keys<'_>, key: usize, mut pulls: Pulls, tolerance: f64) -> Self {
+    fn new(
+        query: Query<'_>,
+        Training { keys, grain, .. }: Training<'_>,
+        key: usize,
+        mut pulls: Pulls,
+        tolerance: f64,
+    ) -> Self {
         // A sample may have had too few larger groups to judge them.
         pulls[Agreement::Unanimous as usize] =
             pulls[Agreement::Unanimous as usize].max(pulls[Agreement::Single as usize]);
-        let mut groups = HashMap::<u64, GroupSums>::default();
+        let mut groups = HashMap::<u64, (GroupSums, f64)>::default();
         let pairs = keys.cells[key].iter().zip(keys.cells[query.variable]);
         let known = pairs.filter(|(value, cell)| !value.is_nan() && !cell.is_nan());
-        for (value, cell) in known.filter_map(|(&value, &cell)| Some((value, query.coded(cell)?))) {
-            let sums = groups.entry(identity(value)).or_default();
-            *sums = sums.with(cell, 1.0);
+        for (value, cell, coded) in known.filter_map(|(&value, &cell)| Some((value, cell, query.coded(cell)?))) {
+            let (sums, shared) = groups.entry(identity(value)).or_insert((GroupSums::default(), cell));
+            (*sums, *shared) = (sums.with(coded, 1.0), if *shared == cell { cell } else { f64::NAN });
         }
-        let entry = |(key, sums): (u64, GroupSums)| {
-            sums.consensus(tolerance).map(|(value, agreement)| Entry {
-                key: f64::from_bits(key),
-                value,
-                pull: pulls[agreement as usize],
-            })
+        let entry = |(key, (sums, shared)): (u64, (GroupSums, f64))| {
+            let (value, agreement) = sums.consensus(tolerance)?;
+            Some((Entry { key: f64::from_bits(key), value, pull: pulls[agreement as usize] }, shared))
         };
-        let mut entries: Vec<_> = groups.into_iter().filter_map(entry).filter(|entry| entry.pull > 0.0).collect();
-        entries.sort_unstable_by(|a, b| a.key.total_cmp(&b.key));
-        Self { key, entries }
+        let mut entries: Vec<_> = groups.into_iter().filter_map(entry).filter(|entry| entry.0.pull > 0.0).collect();
+        entries.sort_unstable_by(|a, b| a.0.key.total_cmp(&b.0.key));
+        let is_blurred = |(entry, shared): &(Entry, f64)| {
+            let Code::Quantity(scale) = query.code() else { return false };
+            entry.pull == 1.0 && !shared.is_nan() && grain.round(scale.restore(entry.value.into())) != *shared
+        };
+        let needs_exact = entries.iter().any(is_blurred);
+        let (entries, exact) = entries.into_iter().unzip();
+        Self { key, entries, exact: if needs_exact { exact } else { Vec::new() } }
     }
 }
 

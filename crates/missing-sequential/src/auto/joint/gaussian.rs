@@ -15,6 +15,7 @@ use missing_numeric::simd::vectorised;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::sparse;
 use crate::auto::sample::{CellPredictions, ROWS_A_TASK, Sample, on_plain_scale};
 
 /// The rows that an early step of EM reads, for each encoded column.
@@ -69,10 +70,11 @@ impl GaussianModel {
         }
         // The last steps weigh each fold by a model of the others, so that no row vouches for itself.
         let mut models = vec![model.clone(); folds.count()];
-        let em = Em { steps: 1, tolerance: 0.0, ridge: ridge(count), degrees_of_freedom };
+        let em_for = |count: usize| Em { steps: 1, tolerance: 0.0, ridge: ridge(count), degrees_of_freedom };
         for _ in 0..if 2 * length < count { 1 } else { 3 } {
-            (model, models) = Gaussian::without_each_fold(&models, rows, folds, em);
+            (model, models) = Gaussian::without_each_fold(&models, rows, folds, em_for(count));
         }
+        let (model, models) = sparse::refit((model, models), &encoding.blocks(), rows, folds, em_for);
         (Self { encoding, model }, models)
     }
 

@@ -3,6 +3,7 @@
 mod donors;
 mod gaussian;
 mod mixture;
+mod sparse;
 
 use missing_core::Run;
 use missing_numeric::encoding::{Code, Encoding, Scale};

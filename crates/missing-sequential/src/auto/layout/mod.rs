@@ -1,24 +1,22 @@
 //! Decides which rows and columns are modelled, and cuts a wide table into groups.
 
 mod components;
+mod training_rows;
 
 use std::ops::Range;
 
 use faer::MatRef;
 use missing_core::{Run, Table};
 use missing_numeric::encoding::{Code, Encoding, Scale};
-use missing_numeric::folds;
 use missing_numeric::least_squares::{dot, product};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::effort;
 pub use components::PrincipalComponents;
+use training_rows::training_rows;
 
 /// A column with fewer known cells gets no model and predicts nothing.
 pub const FEWEST_KNOWN: usize = 3;
-/// A sample is widened until each column has this many known cells in it, if the table has.
-const KNOWN_IN_SAMPLE: usize = 1000;
 /// Encoded numbers: in a table that is one group; and in a wide table's group, its own and its helpers'.
 const WIDEST_SINGLE_GROUP: usize = 160;
 const OWN_WIDTH: usize = 24;
@@ -86,29 +84,6 @@ impl Layout {
             components: Some(components),
             rows,
         }
-    }
-}
-
-fn training_rows(table: &Table, predictors: &[usize], run: &Run) -> Vec<usize> {
-    let mut rows = folds::shuffled(table.height(), &mut run.stream("training rows", 0));
-    let size = effort::training_rows(predictors.len()).min(rows.len());
-    let rest = rows.split_off(size);
-    let mut is_added = vec![false; rest.len()];
-    for values in predictors.iter().map(|&column| table.column(column).values()).filter(|_| !rest.is_empty()) {
-        let known = rows.iter().filter(|&&row| !values[row].is_nan()).count();
-        // Once the sample has doubled, a column gets only the cells that it needs to be modelled.
-        let wanted = if rows.len() < 2 * size { KNOWN_IN_SAMPLE } else { 20 };
-        let added: Vec<usize> = (0..rest.len())
-            .filter(|&at| !is_added[at] && !values[rest[at]].is_nan())
-            .take(wanted.saturating_sub(known))
-            .collect();
-        added.iter().for_each(|&at| is_added[at] = true);
-        rows.extend(added.into_iter().map(|at| rest[at]));
-    }
-    if rows.len() == size {
-        rows
-    } else {
-        folds::shuffled(rows.len(), &mut run.stream("training rows", 1)).into_iter().map(|at| rows[at]).collect()
     }
 }
 

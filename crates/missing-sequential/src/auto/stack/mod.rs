@@ -68,13 +68,13 @@ impl Stack {
             (Blend::only(joint::GAUSSIAN), so_far.candidates.get(joint::GAUSSIAN).unwrap_or_default().to_vec())
         };
         learners.iter_mut().for_each(|learner| learner.prune(&|name| blend.has(name)));
-        (Self { learners, blend }, Estimates { outputs, hints: so_far.hints })
+        (Self { learners, blend }, Estimates { outputs, hints: so_far.hints, exact: Vec::new() })
     }
 
     pub fn predict(&self, query: Query<'_>) -> Estimates {
         let mut so_far = Predictions::default();
         self.learners.iter().for_each(|learner| learner.predict(query, &mut so_far));
-        Estimates { outputs: self.blend.of(&so_far.candidates, query), hints: so_far.hints }
+        Estimates { outputs: self.blend.of(&so_far.candidates, query), hints: so_far.hints, exact: Vec::new() }
     }
 
     /// Whether a stack loaded from a file is whole, for this variable of these models.
