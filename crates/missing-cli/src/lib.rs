@@ -39,7 +39,7 @@ Start with:
   missing impute table.csv -o filled.csv
 
 `missing COMMAND --help` has examples for each command.
-Exit codes: 0 done; 1 suspects found, or --strict and gaps are left; 2 bad call or bad input.";
+Exit codes: 0 done; 1 suspects found, --strict and gaps are left, or --fail-on-drift and drift; 2 bad call or bad input.";
 
 /// Shows what is missing from a table, fills the gaps, and says how far to trust each fill.
 #[derive(Parser)]

@@ -11,7 +11,12 @@ const KEPT_ENDINGS: [&str; 4] = ["tsv", "parquet", "arrow", "xlsx"];
 /// The command for a step on a file, which reads that as it was read here.
 pub fn command(step: &NextStep, file: &Path, declared: &TableOptions, read: &ReadOptions) -> String {
     let mut words = vec!["missing".into(), step.action.name().into(), file.display().to_string()];
-    words.extend([arguments(declared), dialect(read), arguments(&step.options)].concat());
+    let mut declared = declared.clone();
+    if matches!(step.action, Action::Drop) {
+        (declared.order, declared.unit, declared.independent) = (None, Vec::new(), false);
+    }
+    declared.order.take_if(|_| step.options.order.is_some());
+    words.extend([arguments(&declared), dialect(read), arguments(&step.options)].concat());
     match step.action {
         Action::Drop => words.extend(option("-o", &output_name(file, "complete"))),
         Action::Impute => words.extend(option("-o", &output_name(file, "filled"))),
@@ -38,8 +43,13 @@ fn arguments(options: &TableOptions) -> Vec<String> {
         ("--ignore", list(&options.ignore)),
         ("--categorical", list(&options.categorical)),
         ("--order", options.order.clone()),
+        ("--unit", list(&options.unit)),
     ];
-    let flags = [("--exact-labels", options.reading.exact_labels), ("--indicator", options.indicator)];
+    let flags = [
+        ("--exact-labels", options.reading.exact_labels),
+        ("--indicator", options.indicator),
+        ("--independent", options.independent),
+    ];
     let flags = flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0.to_owned());
     options.reading.tokens.iter().flat_map(token).chain(given(named)).chain(flags).collect()
 }

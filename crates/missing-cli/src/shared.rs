@@ -4,6 +4,7 @@ use missing_core::{Reading, State, TableOptions, Token};
 use missing_io::{DateOrder, Format, Header, ReadOptions};
 
 const READING: &str = "Reading the table";
+const STRUCTURE: &str = "Time and units";
 const GENERAL: &str = "General";
 
 /// How the table is read and how the run reports.
@@ -119,5 +120,32 @@ impl Names {
     /// The names of every time that the option was given.
     pub fn all(lists: &[Self]) -> Vec<String> {
         lists.iter().flat_map(|list| list.0.clone()).collect()
+    }
+}
+
+/// What the user knows of how the rows hang together.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct StructureArgs {
+    /// The column that orders the rows in time; . is the file's order [default: found from the table]
+    #[arg(long, value_name = "COL", help_heading = STRUCTURE)]
+    order: Option<String>,
+    /// The columns that name a subject, a sensor or a school, whose rows belong together [default: found from the table]
+    #[arg(long, value_name = "A,B", value_parser = Names::parse, help_heading = STRUCTURE)]
+    unit: Vec<Names>,
+    /// Look for no time and no units
+    #[arg(long, help_heading = STRUCTURE)]
+    independent: bool,
+}
+
+impl StructureArgs {
+    /// These declarations, added to `options`.
+    pub fn onto(&self, options: TableOptions) -> TableOptions {
+        TableOptions {
+            order: self.order.clone(),
+            unit: Names::all(&self.unit),
+            independent: self.independent,
+            ..options
+        }
     }
 }

@@ -6,24 +6,33 @@ use missing_core::text::{counted, thousands};
 use missing_pipeline::{ColumnReport, FillReport, Verdict};
 use missing_report::Grid;
 
-use crate::text::{name_text, notes_text};
+use crate::text::{name_text, notes_text, structure_line};
 
 const MOST_COLUMNS: usize = 40;
-const LEGEND: &str = "\
+/// For the first of a column's scores.
+const LEGEND: [&str; 3] = [
+    "\
 error: how far a fill is likely to be off (root mean square), or the share of wrong labels, judged on
 known cells that the method did not see. The verdict compares it with the column's mean or mode.
-";
+",
+    "typically: the median error as a share of the true value, where large values decide the root mean square.\n",
+    "at fit: the error on the table that the model was fitted on.\n",
+];
 
 /// The headline, a line for each column with gaps, and the notes.
 pub fn fill_summary(report: &FillReport) -> String {
     let has_gaps = |column: &&ColumnReport| column.summary.gaps + column.summary.dont_care > 0;
     let (shown, rest) = most_telling(report.columns.iter().filter(has_gaps).collect());
-    let mut text = headline(report);
+    let mut text = headline(report) + &structure_line(report.structure.as_ref());
+    if report.drift {
+        text += "These rows are unlike those that the model was fitted on; the notes say how.\n";
+    }
     if !shown.is_empty() {
-        let scored = shown.iter().any(|column| column.verdict.is_some());
-        text += &format!("\n{}{}", grid(&shown, scored).text(), rest_line(&rest));
-        if scored {
-            text += &format!("\n{LEGEND}");
+        text += &format!("\n{}{}", grid(&shown).text(), rest_line(&rest));
+        let has = |at: usize| shown.iter().any(|column| !column.score_texts()[at].is_empty());
+        let legend: String = (0..LEGEND.len()).filter(|&at| has(at)).map(|at| LEGEND[at]).collect();
+        if !legend.is_empty() {
+            text += &format!("\n{legend}");
         }
     }
     text + &notes_text(&report.notes)
@@ -78,18 +87,18 @@ fn rest_line(rest: &[&ColumnReport]) -> String {
     )
 }
 
-fn grid(columns: &[&ColumnReport], scored: bool) -> Grid {
+fn grid(columns: &[&ColumnReport]) -> Grid {
     let dont_care = columns.iter().any(|column| column.summary.dont_care > 0);
     let headings =
         ["column", ">gaps", ">filled"].into_iter().chain(dont_care.then_some(">do not care")).chain(["method"]);
-    let mut grid = Grid::new(headings.chain([">error", ">mean or mode", "verdict"].into_iter().filter(|_| scored)));
+    let mut grid = Grid::new(headings.chain(ColumnReport::SCORE_HEADINGS));
     for column in columns {
         let summary = &column.summary;
         let mut cells = vec![name_text(&summary.name), thousands(summary.gaps), thousands(summary.filled)];
         cells.extend(dont_care.then(|| thousands(summary.dont_care)));
         cells.push(summary.method.clone().unwrap_or_else(|| "-".into()));
-        cells.extend(column.score_texts().into_iter().flatten());
+        cells.extend(column.score_texts());
         grid.row(cells);
     }
-    grid
+    grid.without_empty_columns()
 }

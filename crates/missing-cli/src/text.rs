@@ -80,3 +80,8 @@ fn group_lines(group: &[&Note]) -> Vec<String> {
     let column = Some(format!("{} and {}", names.join(", "), counted(group.len() - names.len(), "more column")));
     vec![Note { column, cells: group.iter().map(|note| note.cells).sum(), ..group[0].clone() }.to_string()]
 }
+
+/// A line on a table's time and units, if it has any.
+pub fn structure_line(structure: Option<&missing_core::Structure>) -> String {
+    structure.map(|structure| format!("{structure}\n")).unwrap_or_default()
+}

@@ -174,6 +174,28 @@ impl Column {
         }
     }
 
+    /// Takes the values of these rows away.
+    pub(crate) fn blank(&mut self, rows: &[usize], state: State) {
+        let (values, states) = (Arc::make_mut(&mut self.values), Arc::make_mut(&mut self.states));
+        rows.iter().for_each(|&row| (values[row], states[row]) = (f64::NAN, state));
+        if self.kind().is_label() {
+            let with_unseen = Arc::make_mut(&mut self.values_with_unseen);
+            rows.iter().for_each(|&row| with_unseen[row] = f64::NAN);
+        } else {
+            self.values_with_unseen = self.values.clone();
+        }
+    }
+
+    /// Whether its numbers are so unequal in size that the largest decide a squared error.
+    pub fn is_skewed(&self) -> bool {
+        const SAMPLED: usize = 1000;
+        const MEAN_OVER_LOW_QUARTILE: f64 = 10.0;
+        let sample = self.values.iter().step_by(self.values.len().div_ceil(SAMPLED).max(1)).map(|value| value.abs());
+        let mut sizes: Vec<f64> = sample.filter(|&size| size > 0.0 && self.kind().is_number()).collect();
+        let (count, mean) = (sizes.len(), sizes.iter().sum::<f64>() / sizes.len() as f64);
+        count > 0 && mean > MEAN_OVER_LOW_QUARTILE * *sizes.select_nth_unstable_by(count / 4, f64::total_cmp).1
+    }
+
     pub(crate) fn take(&self, rows: &[usize]) -> Self {
         let pick = |values: &[f64]| Arc::new(rows.iter().map(|&row| values[row]).collect::<Vec<_>>());
         let values = pick(&self.values);

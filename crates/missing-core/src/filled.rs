@@ -46,7 +46,12 @@ impl Filled {
             account_for(table.column(at), fills, &mut notes)
         };
         let summaries = shown.into_iter().map(account).collect();
-        Self { table: table.clone(), columns, summary: Summary { rows: table.height(), columns: summaries, notes } }
+        let structure = table.structure_in_use().cloned();
+        Self {
+            table: table.clone(),
+            columns,
+            summary: Summary { rows: table.height(), structure, columns: summaries, notes },
+        }
     }
 
     /// The table before filling, as the method saw it.
@@ -63,6 +68,11 @@ impl Filled {
     /// The counts, errors and notes.
     pub fn summary(&self) -> &Summary {
         &self.summary
+    }
+
+    /// The same fills with another account of them.
+    pub fn with_summary(self, summary: Summary) -> Self {
+        Self { summary, ..self }
     }
 
     /// The labels that a column's fills are codes of.
@@ -206,7 +216,8 @@ fn account_for(column: &Column, fills: Option<&ColumnFills>, notes: &mut Vec<Not
         dont_care: column.count(State::DontCare),
         extrapolated,
         method: fills.filter(|_| !cells.is_empty()).map(|fills| fills.method.clone()),
-        held_out: fills.and_then(|fills| fills.held_out),
+        held_out: fills.and_then(|fills| fills.held_out).map(|held_out| held_out.shown(column.is_skewed())),
+        at_fit: None,
     }
 }
 

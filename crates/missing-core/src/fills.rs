@@ -96,6 +96,16 @@ pub struct HeldOut {
     pub baseline: f64,
     /// How many cells were scored.
     pub cells: usize,
+    /// The median size of an error over that of its true value. A summary has it only for a skewed column.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub relative_error: Option<f64>,
+}
+
+impl HeldOut {
+    /// The figures that a summary shows. Only for a skewed column does the relative error say more than the plain one.
+    pub fn shown(self, is_skewed: bool) -> Self {
+        Self { relative_error: self.relative_error.filter(|_| is_skewed), ..self }
+    }
 }
 
 /// The fills of one column.

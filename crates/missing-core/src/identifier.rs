@@ -6,6 +6,10 @@ use foldhash::HashSet;
 use crate::{Column, Kind, State};
 
 const KEY_WORDS: [&str; 9] = ["id", "key", "uuid", "guid", "case", "index", "idx", "identifier", "rowid"];
+/// The other key words also name what recurs and is no key, as in `uv_index`.
+const FOREIGN_KEY_WORDS: [&str; 4] = ["id", "uuid", "guid", "identifier"];
+/// With fewer values, `region_id` is a category.
+const FEWEST_FOREIGN_KEYS: usize = 10;
 /// These turn a key word into a measurement, as in `case_count`.
 const MEASURE_WORDS: [&str; 5] = ["count", "rate", "total", "score", "mean"];
 const FEWEST_ROWS_OF_FREE_TEXT: usize = 20;
@@ -17,11 +21,7 @@ pub(crate) fn reason(column: &Column) -> Option<&'static str> {
     let known = column.count(State::Known);
     let words = words(column.name());
     let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
-    let distinct = || match column.kind() {
-        Kind::Categorical => column.levels().len(),
-        Kind::Integer => column.known().map(|(_, value)| value.to_bits()).collect::<HashSet<_>>().len(),
-        _ => 0,
-    };
+    let distinct = || distinct(column);
     if has(&KEY_WORDS) && !has(&MEASURE_WORDS) && distinct() * 2 > known {
         Some("its name says so and most of its values differ")
     } else if column.position() == Some(0) && is_unnamed(column.name()) && known > 0 && distinct() == known {
@@ -32,6 +32,21 @@ pub(crate) fn reason(column: &Column) -> Option<&'static str> {
         free_text(column, known)
     } else {
         None
+    }
+}
+
+/// Whether a column whose values recur points to the rows of another table.
+pub(crate) fn is_foreign_key(column: &Column) -> bool {
+    let words = words(column.name());
+    let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
+    has(&FOREIGN_KEY_WORDS) && !has(&MEASURE_WORDS) && distinct(column) >= FEWEST_FOREIGN_KEYS
+}
+
+fn distinct(column: &Column) -> usize {
+    match column.kind() {
+        Kind::Categorical => column.levels().len(),
+        Kind::Integer => column.known().map(|(_, value)| value.to_bits()).collect::<HashSet<_>>().len(),
+        _ => 0,
     }
 }
 
@@ -60,7 +75,7 @@ fn is_unnamed(name: &str) -> bool {
 }
 
 /// The lower-case words of `order_id`, `Order ID` or `orderId`.
-fn words(name: &str) -> Vec<String> {
+pub(crate) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut after_lower_case = false;
     for c in name.chars() {

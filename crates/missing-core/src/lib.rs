@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+pub mod chance;
 mod column;
 mod decode;
 mod encode;
@@ -19,12 +20,14 @@ mod prediction;
 mod reading;
 mod revising;
 mod revision;
+mod roles;
 mod rounding;
 mod run;
 mod schema;
 pub mod settings;
 mod state;
 mod strays;
+mod structure;
 mod summary;
 mod table;
 pub mod text;
@@ -47,5 +50,6 @@ pub use rounding::Grain;
 pub use run::{Progress, Run, Stage, Stream};
 pub use schema::{ColumnSpec, Role, Schema};
 pub use state::{Mark, State};
+pub use structure::{FILE_ORDER, Structure};
 pub use summary::{ColumnSummary, Summary};
 pub use table::Table;

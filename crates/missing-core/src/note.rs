@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 /// What a [`Note`] is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum NoteKind {
     /// Gaps stay open; the text is the reason.
     LeftUnfilled,
@@ -18,6 +19,8 @@ pub enum NoteKind {
     SetAside,
     /// New rows hold labels that the model has not seen.
     UnseenCategory,
+    /// New rows are unlike those that the model was fitted on.
+    Drift,
     /// An iteration stopped before it had settled.
     NotConverged,
     /// Only a sample of the rows was used.

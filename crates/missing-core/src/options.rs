@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::settings::NonExhaustive;
-use crate::{ColumnSpec, Error, Grain, Kind, Reading, Result, Role, Schema, Token, text};
+use crate::{ColumnSpec, Error, FILE_ORDER, Grain, Kind, Reading, Result, Role, Schema, Token, text};
 
 /// Limits that the fills of a column must keep, in place of its observed range.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,8 +32,15 @@ pub struct TableOptions {
     pub class: Option<String>,
     /// The group within which a method works, also on new rows.
     pub by: Option<String>,
-    /// The column that orders the rows, for methods on ordered data.
+    /// The column that orders the rows in time, or [`FILE_ORDER`].
     pub order: Option<String>,
+    /// The columns whose values the rows of one subject, sensor or school share.
+    pub unit: Vec<String>,
+    /// Looks for no time and no units.
+    pub independent: bool,
+    /// Columns that help to fill this table and are not filled, such as the index of a data frame. Another
+    /// role that is declared goes first.
+    pub keys: Vec<String>,
     /// Limits on fills.
     pub bounds: Vec<Bounds>,
     /// Lets every column of whole numbers take fractional fills.
@@ -52,10 +59,18 @@ pub struct TableOptions {
 impl TableOptions {
     /// Every column that the options name, so that a front end can check or respell them.
     pub fn names_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        let lists = [&mut self.columns, &mut self.ignore, &mut self.categorical, &mut self.no_round_columns];
-        let singles = [&mut self.target, &mut self.class, &mut self.by, &mut self.order];
+        let lists = [
+            &mut self.columns,
+            &mut self.ignore,
+            &mut self.categorical,
+            &mut self.no_round_columns,
+            &mut self.unit,
+            &mut self.keys,
+        ];
+        let singles = [&mut self.target, &mut self.class, &mut self.by];
         (lists.into_iter().flatten())
             .chain(singles.into_iter().flatten())
+            .chain(self.order.iter_mut().filter(|name| *name != FILE_ORDER))
             .chain(self.bounds.iter_mut().map(|bounds| &mut bounds.column))
             .chain(self.reading.tokens.iter_mut().filter_map(|token| token.column.as_mut()))
     }
@@ -71,7 +86,7 @@ impl TableOptions {
 
     pub(crate) fn declares_labels(&self, name: &str) -> bool {
         let groups = [&self.class, &self.by].into_iter().flatten();
-        self.categorical.iter().chain(groups).any(|declared| declared == name)
+        self.categorical.iter().chain(&self.unit).chain(groups).any(|declared| declared == name)
     }
 
     /// The role that the user gave a column, if any.
@@ -83,6 +98,7 @@ impl TableOptions {
             (is(&self.class), Role::Class),
             (is(&self.by), Role::Group),
             (is(&self.order), Role::Order),
+            (among(&self.unit), Role::Unit),
             (among(&self.ignore), Role::Ignored),
             (among(&self.columns), Role::Feature),
         ]

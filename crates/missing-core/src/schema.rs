@@ -9,6 +9,7 @@ use crate::{Error, Grain, Kind, Reading, Result, nearest_name};
 /// What methods may do with a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Role {
     /// Filled, and used to fill others.
     Feature,
@@ -18,8 +19,12 @@ pub enum Role {
     Group,
     /// Training rows are filled within their class; new rows are not.
     Class,
-    /// Orders the rows for the methods on ordered data.
+    /// The time: it orders the rows and predicts, but is not filled.
     Order,
+    /// Names the rows that belong together: it predicts, but is not filled.
+    Unit,
+    /// Points to a row elsewhere: it predicts within its own table, but is neither filled nor saved in a model.
+    Key,
     /// Will be predicted later: neither filled nor used.
     Target,
     /// Names a row: neither filled nor used.
@@ -31,12 +36,12 @@ pub enum Role {
 impl Role {
     /// Whether methods take the column as a predictor.
     pub fn predicts(self) -> bool {
-        matches!(self, Self::Feature | Self::Predictor)
+        matches!(self, Self::Feature | Self::Predictor | Self::Order | Self::Unit | Self::Key)
     }
 
     /// Whether new rows must have the column.
     pub fn is_needed(self) -> bool {
-        self.predicts() || matches!(self, Self::Group | Self::Order)
+        self.predicts() || self == Self::Group
     }
 
     /// The role in words that follow "the column is".
@@ -47,6 +52,8 @@ impl Role {
             Self::Group => "the group",
             Self::Class => "the class",
             Self::Order => "the order of the rows",
+            Self::Unit => "the unit",
+            Self::Key => "a key",
             Self::Target => "the target",
             Self::Identifier => "an identifier",
             Self::Ignored => "ignored",

@@ -5,8 +5,6 @@
 //! also measured against Hill's (1975) estimate γ of the tail: in a Pareto tail, the logarithm of the last
 //! step is exponential with mean γ.
 
-use std::sync::Arc;
-
 use crate::{Column, Kind, Note, NoteKind, State, decode};
 
 /// Surveys use a few codes in a row, such as 997, 998 and 999.
@@ -60,9 +58,7 @@ impl Column {
             return 0;
         }
         let rows: Vec<usize> = self.known().filter(|cell| strays.contains(&cell.1)).map(|cell| cell.0).collect();
-        let (values, states) = (Arc::make_mut(&mut self.values), Arc::make_mut(&mut self.states));
-        rows.iter().for_each(|&row| (values[row], states[row]) = (f64::NAN, State::Unusable));
-        self.values_with_unseen = self.values.clone();
+        self.blank(&rows, State::Unusable);
         rows.len()
     }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{HeldOut, Kind, Note, Role, merge_notes};
+use crate::{HeldOut, Kind, Note, NoteKind, Role, Structure, merge_notes};
 
 /// What happened to one column.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -25,6 +25,9 @@ pub struct ColumnSummary {
     pub method: Option<String>,
     /// That method's error on known cells that it did not see.
     pub held_out: Option<HeldOut>,
+    /// For new rows, that error on the table that the model was fitted on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at_fit: Option<HeldOut>,
 }
 
 /// What happened to a table.
@@ -32,6 +35,8 @@ pub struct ColumnSummary {
 pub struct Summary {
     /// The number of rows.
     pub rows: usize,
+    /// The time and units that the method went by.
+    pub structure: Option<Structure>,
     /// Each column, in the table's own order.
     pub columns: Vec<ColumnSummary>,
     /// Reading decisions, fallbacks, and gaps left with the reason.
@@ -53,6 +58,11 @@ impl Summary {
     pub fn left_in_features(&self) -> usize {
         let features = self.columns.iter().filter(|column| column.role == Role::Feature);
         features.map(|column| column.gaps - column.filled).sum()
+    }
+
+    /// Whether new rows are unlike the fitted ones.
+    pub fn has_drift(&self) -> bool {
+        self.notes.iter().any(|note| note.kind == NoteKind::Drift)
     }
 
     /// Adds the summary of a further batch of the same file.

@@ -1,13 +1,17 @@
 //! The one table type: a Polars data frame with a kind and a role for each column.
 
+use std::sync::{Arc, OnceLock};
+
 use foldhash::{HashMap, HashMapExt};
 use polars_core::prelude::{DataFrame, Series};
 use rayon::prelude::*;
 
+use crate::roles::role_of;
 use crate::schema::position_of;
+use crate::structure::Declared;
 use crate::{
-    Column, ColumnSpec, Error, Kind, Note, NoteKind, Patch, RawColumn, Reading, Result, Revision, Role, Schema, State,
-    TableOptions, decode, encode, identifier,
+    Column, ColumnSpec, Error, FILE_ORDER, Kind, Note, NoteKind, Patch, RawColumn, Reading, Result, Revision, Role,
+    Schema, State, Structure, TableOptions, decode, encode,
 };
 
 /// Rows are indexed by `u32`, and a patch may double a column for a moment.
@@ -21,6 +25,9 @@ pub struct Table {
     columns: Vec<Column>,
     reading: Reading,
     notes: Vec<Note>,
+    declared: Declared,
+    /// Found on demand, and shared by the views of the same rows.
+    structure: Arc<OnceLock<Option<Structure>>>,
 }
 
 impl Table {
@@ -50,7 +57,11 @@ impl Table {
             note_unusable(&column, &raw[position], notes);
             Ok(column)
         })?;
-        Ok(Self { frame, raw, columns, reading: options.reading, notes })
+        let declared =
+            Declared { file_order: options.order.as_deref() == Some(FILE_ORDER), independent: options.independent };
+        let table = Self { frame, raw, columns, reading: options.reading, notes, declared, structure: Arc::default() };
+        table.order()?;
+        Ok(table)
     }
 
     /// New rows as a model sees them: see [`conform`](Self::conform).
@@ -78,7 +89,8 @@ impl Table {
             notes.extend(column.stray_note(cells));
             Ok(Column { position: Some(position), ..column })
         })?;
-        Ok(Self { frame, raw, columns, reading: schema.reading.clone(), notes })
+        let (reading, declared) = (schema.reading.clone(), Declared::default());
+        Ok(Self { frame, raw, columns, reading, notes, declared, structure: Arc::default() })
     }
 
     /// The same cells as a model fitted on `schema` sees them: the schema's columns first, with
@@ -106,14 +118,57 @@ impl Table {
     pub fn without_strays(&self) -> Result<Self> {
         let (columns, notes) = each_column(self.columns.len(), self.height(), |at, notes| {
             let mut column = self.columns[at].clone();
-            if column.role().predicts() {
+            if matches!(column.role(), Role::Feature | Role::Predictor) {
                 let cells = column.add_strays(&column.stray_values());
                 notes.extend(column.stray_note(cells));
             }
             Ok(column)
         })?;
-        let (frame, raw, reading) = (self.frame.clone(), self.raw.clone(), self.reading.clone());
-        Ok(Self { frame, raw, columns, reading, notes: [self.notes.clone(), notes].concat() })
+        Ok(Self { columns, notes: [self.notes.clone(), notes].concat(), structure: Arc::default(), ..self.clone() })
+    }
+
+    /// The same cells, but [keys](Role::Key) are identifiers, so that no model holds them.
+    pub fn without_keys(&self) -> Self {
+        self.with_roles(|_, column| if column.role() == Role::Key { Role::Identifier } else { column.role() })
+    }
+
+    /// The same table with gaps in these rows of these columns. Codes, ranges and the structure stay.
+    pub fn hiding<'a>(&self, cells: impl IntoIterator<Item = (usize, &'a [usize])>) -> Result<Self> {
+        let (mut columns, mut patches) = (self.columns.clone(), Vec::new());
+        for (at, rows) in cells.into_iter().filter(|cells| !cells.1.is_empty()) {
+            patches.push(Patch::new(self, at, rows.iter().map(|&row| (row, f64::NAN))));
+            columns[at].blank(rows, State::Lost);
+        }
+        let raw = self.revised_columns(&Revision::patching(patches))?;
+        Ok(Self { structure: self.structure.clone(), ..self.of_other_cells(raw, columns)? })
+    }
+
+    /// Its time and units, as they are declared or found; `None` for independent rows.
+    pub fn structure(&self) -> Option<&Structure> {
+        // The search runs in parallel, so a thread that waited for it here could be the one it needs.
+        if self.structure.get().is_none() {
+            self.structure.set(Structure::of(self, self.declared)).ok();
+        }
+        self.structure_in_use()
+    }
+
+    /// The [`structure`](Self::structure), if anything has asked for it.
+    pub fn structure_in_use(&self) -> Option<&Structure> {
+        self.structure.get()?.as_ref()
+    }
+
+    /// The column that is declared to order the rows.
+    pub fn order(&self) -> Result<Option<&Column>> {
+        match self.with_role(Role::Order).map(|index| self.column(index)) {
+            Some(column) if !column.kind().is_quantity() && self.height() > 0 => {
+                let name = column.name();
+                let problem = format!(
+                    "column {name:?} cannot order the rows, since it holds no numbers, dates or times; convert it, or sort the rows and take the file's order, which is {FILE_ORDER:?}"
+                );
+                Err(Error::column(name, problem))
+            }
+            column => Ok(column),
+        }
     }
 
     /// The data frame behind the table. Marked cells of a text file are null in it.
@@ -199,7 +254,7 @@ impl Table {
     pub fn subset(&self, rows: &[usize]) -> Result<Self> {
         let raw = self.revised_columns(&Revision::keeping(rows.to_vec()))?;
         let columns = self.columns.iter().map(|column| column.take(rows)).collect();
-        Ok(Self { frame: frame_of(&raw)?, raw, columns, reading: self.reading.clone(), notes: Vec::new() })
+        self.of_other_cells(raw, columns)
     }
 
     /// These rows as a table of their own: see [`revise`](Self::revise).
@@ -211,14 +266,13 @@ impl Table {
     /// bounds and strays; labels, codes and ranges are found afresh, so nothing removed shows through.
     pub fn revise(&self, revision: &Revision) -> Result<Self> {
         let raw = self.revised_columns(revision)?;
-        let frame = frame_of(&raw)?;
         let mut earlier: Vec<Option<&ColumnSpec>> = vec![None; raw.len()];
         for column in &self.columns {
             if let Some(position) = column.position {
                 earlier[revision.leading.len() + position] = Some(&column.spec);
             }
         }
-        let (columns, _) = each_column(raw.len(), frame.height(), |position, notes| {
+        let (columns, _) = each_column(raw.len(), revision.height(self), |position, notes| {
             let old = earlier[position];
             let as_labels = old.is_some_and(|old| old.kind.is_label());
             let exact_labels = old.is_some_and(|old| !old.folds_labels);
@@ -235,7 +289,7 @@ impl Table {
             }
             Ok(column)
         })?;
-        Ok(Self { frame, raw, columns, reading: self.reading.clone(), notes: Vec::new() })
+        self.of_other_cells(raw, columns)
     }
 
     /// The data frame after a revision. A column that has words among its numbers comes out as
@@ -272,37 +326,23 @@ impl Table {
         encode::cells(&self.raw[position], kind, patch)
     }
 
-    fn indices_where(&self, wanted: impl Fn(Role) -> bool) -> Vec<usize> {
+    fn of_other_cells(&self, raw: Vec<RawColumn>, columns: Vec<Column>) -> Result<Self> {
+        let (reading, declared) = (self.reading.clone(), self.declared);
+        Ok(Self {
+            frame: frame_of(&raw)?,
+            raw,
+            columns,
+            reading,
+            notes: Vec::new(),
+            declared,
+            structure: Arc::default(),
+        })
+    }
+
+    /// The indices of the columns whose role is wanted.
+    pub fn indices_where(&self, wanted: impl Fn(Role) -> bool) -> Vec<usize> {
         (0..self.columns.len()).filter(|&at| wanted(self.columns[at].role())).collect()
     }
-}
-
-fn role_of(column: &Column, options: &TableOptions, notes: &mut Vec<Note>) -> Result<Role> {
-    let name = column.name();
-    let declared = options.declared_role(name)?;
-    if column.kind() == Kind::Other {
-        if declared.is_some_and(|role| role != Role::Ignored) {
-            return Err(Error::column(
-                name,
-                format!("column {name:?} holds nested or binary values, which no method can use"),
-            ));
-        }
-        notes.push(Note::column(
-            NoteKind::SetAside,
-            name,
-            "nested, binary or extension values are carried through and not used",
-        ));
-        return Ok(Role::Ignored);
-    }
-    if let Some(role) = declared {
-        return Ok(role);
-    }
-    if let Some(reason) = identifier::reason(column) {
-        let text = format!("taken for an identifier, since {reason}: neither filled nor used");
-        notes.push(Note::column(NoteKind::SetAside, name, text));
-        return Ok(Role::Identifier);
-    }
-    Ok(if options.columns.is_empty() { Role::Feature } else { Role::Predictor })
 }
 
 fn note_unusable(column: &Column, raw: &RawColumn, notes: &mut Vec<Note>) {

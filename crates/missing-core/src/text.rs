@@ -54,6 +54,19 @@ pub fn brief(value: f64, digits: usize) -> String {
     number_text(if has_more_whole_digits { value.round() } else { rounded + 0.0 })
 }
 
+/// A difference between quantities of a kind, to 3 digits, with a unit if it is one of time.
+pub fn amount_text(kind: Kind, amount: f64) -> String {
+    match kind {
+        Kind::Date => format!("{} d", brief(amount, 3)),
+        Kind::DateTime | Kind::Time | Kind::Duration => {
+            let units = [(SECONDS_A_DAY, "d"), (3600.0, "h"), (60.0, "min")];
+            let (seconds, unit) = units.into_iter().find(|unit| amount >= unit.0).unwrap_or((1.0, "s"));
+            format!("{} {unit}", brief(amount / seconds, 3))
+        }
+        _ => brief(amount, 3),
+    }
+}
+
 /// Reads a quantity as [`value_text`] writes it.
 pub fn parse_value(kind: Kind, written: &str) -> Option<f64> {
     let written = written.trim();

@@ -1,9 +1,11 @@
 //! Hides known cells by a stated mechanism, for experiments.
 
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use missing_core::text::counted;
 use missing_core::{Column, Error, Note, NoteKind, Patch, Result, Revision, Run, State, Stream, Table};
+use missing_numeric::rehearsal::{GapMover, MOST_TRIES, Round};
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -26,6 +28,8 @@ pub enum Mechanism {
     Mnar,
     /// The highest values, without chance. Of equal values, the earlier rows.
     Top,
+    /// The table's own gaps, moved to other times or units: runs stay runs, and columns fail together.
+    Alike,
 }
 
 impl FromStr for Mechanism {
@@ -37,7 +41,8 @@ impl FromStr for Mechanism {
             "mar" => Ok(Self::Mar),
             "mnar" => Ok(Self::Mnar),
             "top" => Ok(Self::Top),
-            _ => Err(Error::parameter("the mechanism", "mcar, mar, mnar or top", name)),
+            "alike" => Ok(Self::Alike),
+            _ => Err(Error::parameter("the mechanism", "mcar, mar, mnar, top or alike", name)),
         }
     }
 }
@@ -114,7 +119,17 @@ impl Hide {
         let mut notes = table.notes().to_vec();
         let drivers = self.drivers(table)?;
         let columns = self.columns(table, &drivers, &mut notes)?;
+        let mover = (self.mechanism == Mechanism::Alike).then(|| GapMover::new(table, run));
+        // All columns share the rounds, and most need only the first.
+        let rounds = [const { OnceLock::new() }; MOST_TRIES];
         let hide = |&column: &usize| {
+            if let Some(mover) = &mover {
+                return self.like_gaps(
+                    table,
+                    column,
+                    (0..MOST_TRIES).map(|index| rounds[index].get_or_init(|| mover.round(index))),
+                );
+            }
             let driver = closest_quantity(table, column, &drivers).or(drivers.first().copied());
             self.in_column(table, column, driver.map(|driver| table.column(driver)), run.stream("hide", column))
         };
@@ -171,6 +186,9 @@ impl Hide {
                 column if self.mechanism == Mechanism::Top && column.kind().is_label() => {
                     "keeps its cells, since labels have no top"
                 }
+                column if self.mechanism == Mechanism::Alike && column.gap_count() == 0 => {
+                    "keeps its cells, since it has no gaps to imitate"
+                }
                 _ => return true,
             };
             let note = Note::column(NoteKind::SetAside, table.column(at).name(), reason);
@@ -213,6 +231,23 @@ impl Hide {
         let patch = Patch::new(table, at, keyed.into_iter().map(|cell| (cell.1, f64::NAN)));
         let driver = driver.map(|driver| driver.name().to_owned());
         Ok((patch, HiddenColumn { name: column.name().into(), known, hidden: count, driver, lowest }))
+    }
+
+    /// Takes the rounds of a rehearsal until there are enough cells, or no more come.
+    fn like_gaps<'a>(
+        &self,
+        table: &Table,
+        at: usize,
+        rounds: impl Iterator<Item = &'a Round>,
+    ) -> Result<(Patch, HiddenColumn)> {
+        let (column, mut is_taken) = (table.column(at), vec![false; table.height()]);
+        let known = column.count(State::Known);
+        let moved = rounds.flat_map(|round| &round.0[at].rows).copied();
+        let rows =
+            moved.filter(|&row| !std::mem::replace(&mut is_taken[row], true)).take(self.count_for(column, known)?);
+        let patch = Patch::new(table, at, rows.map(|row| (row, f64::NAN)));
+        let hidden = patch.rows.len();
+        Ok((patch, HiddenColumn { name: column.name().into(), known, hidden, driver: None, lowest: None }))
     }
 
     fn count_for(&self, column: &Column, known: usize) -> Result<usize> {

@@ -1,6 +1,6 @@
 //! Seeded folds and samples.
 
-use missing_core::Stream;
+use missing_core::{Stream, Table};
 use rand::seq::SliceRandom;
 
 /// The numbers `0..count` in random order.
@@ -18,6 +18,11 @@ pub fn sample<T: Copy>(items: &[T], most: usize, stream: &mut Stream) -> Vec<T> 
     let mut chosen = rand::seq::index::sample(stream, items.len(), most).into_vec();
     chosen.sort_unstable();
     chosen.into_iter().map(|at| items[at]).collect()
+}
+
+/// For each row, a number that it shares with the rows that must stay with it: see [`Structure::blocks`](missing_core::Structure::blocks).
+pub fn blocks(table: &Table) -> Vec<usize> {
+    table.structure().map_or_else(|| (0..table.height()).collect(), |structure| structure.blocks(table.height()))
 }
 
 /// Items dealt into folds whose sizes differ by one at most.
@@ -38,6 +43,20 @@ impl Folds {
         let mut order = shuffled(strata.len(), stream);
         order.sort_by_key(|&item| strata[item]);
         Self::in_order(&order, count)
+    }
+
+    /// Like [`stratified`](Self::stratified), but the items of one block stay together, in the stratum of its first.
+    pub fn in_blocks(strata: &[usize], blocks: &[usize], count: usize, stream: &mut Stream) -> Self {
+        let (mut places, mut own_strata) = (foldhash::HashMap::default(), Vec::new());
+        let place = |(&block, &stratum): (&usize, &usize)| {
+            *places.entry(block).or_insert_with(|| {
+                own_strata.push(stratum);
+                own_strata.len() - 1
+            })
+        };
+        let places: Vec<usize> = blocks.iter().zip(strata).map(place).collect();
+        let dealt = Self::stratified(&own_strata, count, stream);
+        Self { fold_of: places.into_iter().map(|place| dealt.of(place)).collect(), count: dealt.count }
     }
 
     /// Puts item `i` into fold `key(i) % count`.

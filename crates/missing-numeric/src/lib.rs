@@ -9,6 +9,8 @@ pub mod gaussian;
 pub mod glm;
 pub mod least_squares;
 pub mod neighbours;
+pub mod recalibration;
+pub mod rehearsal;
 pub mod scores;
 pub use missing_simd as simd;
 pub mod statistics;

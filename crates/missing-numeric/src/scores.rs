@@ -1,6 +1,21 @@
 //! The error of predictions, in the units that reports show.
 
-use missing_core::Kind;
+use missing_core::{HeldOut, Kind};
+
+use crate::statistics::median;
+
+/// The figures of `(truth, prediction)` pairs, beside those of the plain guess `typical`.
+pub fn held_out(kind: Kind, pairs: impl Iterator<Item = (f64, f64)> + Clone, typical: f64) -> Option<HeldOut> {
+    // A median needs no more than some thousand.
+    let cells = pairs.clone().count();
+    let some = pairs.clone().step_by(cells.div_ceil(2000).max(1)).filter(|pair| pair.0 != 0.0 && kind.is_number());
+    Some(HeldOut {
+        error: error_of(kind, pairs.clone())?,
+        baseline: error_of(kind, pairs.map(|pair| (pair.0, typical)))?,
+        cells,
+        relative_error: median(&Vec::from_iter(some.map(|(truth, guess)| ((guess - truth) / truth).abs()))),
+    })
+}
 
 /// The root mean squared error of quantities, or the share of wrong labels, over
 /// `(truth, prediction)` pairs. `None` without pairs.

@@ -1,8 +1,11 @@
 //! Filling a table that comes in batches, with one summary for all.
 
+use std::collections::HashMap;
+
 use missing_core::{Filled, Note, NoteKind, Result, Role, Run, Schema, Summary, Table, merge_notes};
 
 use crate::SavedImputer;
+use crate::drift::{self, Watch};
 
 /// Fills one batch after another with a model.
 #[derive(Clone, Debug)]
@@ -11,19 +14,26 @@ pub struct BatchFiller<'a> {
     summary: Summary,
     /// The columns of the sample that the model was fitted on, if that is of the same table.
     sampled: Option<Schema>,
+    /// By column of the model, what new rows have shown.
+    watches: Vec<Watch>,
 }
 
 impl<'a> BatchFiller<'a> {
-    /// Starts on new rows.
+    /// Starts on new rows. They are scored, and watched for drift.
     pub fn new(model: &'a SavedImputer) -> Self {
-        Self { model, summary: Summary::default(), sampled: None }
+        Self { model, summary: Summary::default(), sampled: None, watches: Vec::new() }
     }
 
     /// Starts on a table too large for memory, on whose `sample` the model was fitted. The summary
     /// then reads as if the table had been filled whole.
     pub fn after_sample(model: &'a SavedImputer, sample: Table) -> Self {
         let notes = sample.notes().iter().filter(|note| note.cells == 0).cloned().collect();
-        Self { model, summary: Summary { notes, ..Summary::default() }, sampled: Some(sample.schema()) }
+        Self {
+            model,
+            summary: Summary { notes, ..Summary::default() },
+            sampled: Some(sample.schema()),
+            watches: Vec::new(),
+        }
     }
 
     /// The model.
@@ -38,13 +48,36 @@ impl<'a> BatchFiller<'a> {
 
     /// Fills rows that were read for the model's schema.
     pub fn batch(&mut self, table: &Table, run: &Run) -> Result<Filled> {
-        self.model.fill_conformed(table, run).inspect(|filled| self.summary.add_batch(filled.summary().clone()))
+        let mut fills = self.model.unsettled_fills(table, run)?;
+        if self.sampled.is_none() {
+            let watches = drift::watch(self.model, table, &mut fills, run)?;
+            if self.watches.is_empty() {
+                self.watches = watches;
+            } else {
+                self.watches.iter_mut().zip(watches).for_each(|(all, batch)| all.add(batch));
+            }
+        }
+        let filled = Filled::settle(table, fills);
+        self.summary.add_batch(filled.summary().clone());
+        Ok(filled)
     }
 
     /// The summary of all batches.
     pub fn finish(mut self) -> Summary {
         let unmarked = self.unmarked_gaps();
         merge_notes(&mut self.summary.notes, unmarked);
+        let needed =
+            self.watches.iter().enumerate().filter(|(at, _)| self.model.schema().columns[*at].role.is_needed());
+        let mut columns: HashMap<String, _> = self.summary.columns.iter_mut().map(|it| (it.name.clone(), it)).collect();
+        for (at, watch) in needed {
+            self.summary.notes.extend(watch.notes(self.model, at));
+            if let Some(column) = columns.get_mut(&watch.name) {
+                column.held_out = watch.held_out(self.model, column.kind);
+                column.at_fit = watch
+                    .at_fit
+                    .map(|at_fit| at_fit.shown(column.held_out.is_some_and(|own| own.relative_error.is_some())));
+            }
+        }
         // The model has forgotten why it leaves a column alone.
         for column in &mut self.summary.columns {
             if let Some(spec) = self.sampled.iter().flat_map(|it| &it.columns).find(|spec| spec.name == column.name) {

@@ -9,6 +9,7 @@ use missing_sequential::{Analysis, Chained, Copies};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::scales::{scale_note, scale_setter};
 use crate::{DEFAULT_DRAW_METHOD, FillReport, Method, MethodInfo, Plan};
 
 /// The most cells of a stacked table.
@@ -52,10 +53,14 @@ impl Plan {
             )));
         }
         let table = &table.without_strays()?;
+        // One chain has one set of groups, so a label that has gaps of its own cannot be one.
+        let setter = scale_setter(table).filter(|&setter| table.column(setter).gap_count() == 0);
+        let table = &table.with_roles(|at, column| if Some(at) == setter { Role::Group } else { column.role() });
         let shifts = Shifts::new(table, shifts)?;
         shifts.check_rounding(table)?;
         let Copies { mut fills, convergence } = self.chain(table, None)?.copies(table, count, run)?;
         fills.iter_mut().for_each(|copy| shifts.apply(table, copy));
+        fills[0].notes.extend(setter.map(|setter| scale_note(table.column(setter))));
         let copies: Vec<Filled> = fills.into_par_iter().map(|fills| Filled::settle(table, fills)).collect();
         let report = CopiesReport { copies: count, fills: copies[0].summary().clone().into(), convergence };
         Ok(Stacked { copies, report })

@@ -74,6 +74,7 @@ pub struct RuleReport {
 
 /// Learns the table's target column with the gaps in place, and cross-validates the learner if asked to.
 pub fn learn(table: &Table, learner: &Learner, validation: Option<&CrossValidation>, run: &Run) -> Result<Learned> {
+    let table = &table.without_keys();
     let cases = Cases::new(table)?;
     validation.map(CrossValidation::check).transpose()?;
     let Trained { classifier, uncovered, skipped, notes: cautions } = learner.train(&cases, run)?;

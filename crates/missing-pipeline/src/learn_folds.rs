@@ -5,7 +5,7 @@
 
 use missing_core::settings::NonExhaustive;
 use missing_core::{Error, Note, NoteKind, Result, Role, Run, Table};
-use missing_numeric::folds::Folds;
+use missing_numeric::folds::{self, Folds};
 use missing_parallel_rules::{Basis, Cases, Learner};
 use missing_sequential::drop_incomplete;
 use rayon::prelude::*;
@@ -101,11 +101,22 @@ impl CrossValidation {
 
     pub(crate) fn run(&self, cases: &Cases, learner: &Learner, run: &Run, notes: &mut Vec<Note>) -> Result<Validation> {
         let truth: Vec<usize> = cases.classes().iter().map(|&class| class as usize).collect();
-        let folds = Folds::stratified(&truth, self.folds, &mut run.stream("folds", 0));
+        let (table, blocks) = (cases.table(), folds::blocks(cases.table()));
+        let folds = Folds::in_blocks(&truth, &blocks, self.folds, &mut run.stream("folds", 0));
+        let kept_together = table.structure().filter(|_| blocks.iter().enumerate().any(|(row, &block)| row != block));
+        notes.extend(kept_together.map(|structure| {
+            Note::table(NoteKind::Reading, format!("{structure} Rows that belong together stay in one fold"))
+        }));
         if folds.count() < self.folds {
-            notes.push(Note::table(NoteKind::Fallback, format!("{} folds were used, one for each row", folds.count())));
+            notes.push(Note::table(
+                NoteKind::Fallback,
+                format!(
+                    "{} folds were used, one for each {}",
+                    folds.count(),
+                    if kept_together.is_some() { "unit" } else { "row" }
+                ),
+            ));
         }
-        let table = cases.table();
         let gapped = table.features_with_gaps();
         let stage = run.stage("cross-validating", folds.count());
         let try_fold = |fold: usize| {

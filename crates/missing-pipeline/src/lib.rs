@@ -5,6 +5,7 @@ mod cells;
 mod classify;
 mod comparison;
 mod copies;
+mod drift;
 mod format_1;
 mod formulas;
 mod learn;
@@ -18,8 +19,10 @@ mod plan;
 mod plan_file;
 mod pooling;
 mod registry;
+mod rehearsing;
 mod report;
 mod saved_imputer;
+mod scales;
 
 pub use batches::BatchFiller;
 pub use cells::{CELL_COLUMNS, Entry, FilledCell, filled_cells};

@@ -116,6 +116,19 @@ impl Method {
         !matches!(self.settings, AnySettings::Ordered(_) | AnySettings::Simple(_) | AnySettings::Constant(_))
     }
 
+    /// Whether it scores itself on known cells one at a time, and leaves it to the plan to rehearse. The error of
+    /// one value for a whole column does not depend on where its gaps lie.
+    pub(crate) fn needs_rehearsal(&self, table: &Table) -> bool {
+        match self.settings {
+            // It states no error where other columns have gaps too.
+            AnySettings::Forest(_) => {
+                table.predictors().iter().filter(|&&at| table.column(at).gap_count() > 0).count() == 1
+            }
+            AnySettings::Reduction(_) | AnySettings::Analogy(_) => true,
+            _ => false,
+        }
+    }
+
     /// Its chained equations, or the refusal of a method that does not draw at random.
     pub(crate) fn chained(&self) -> Result<&Chained> {
         if let AnySettings::Chained(chained) = &self.settings {

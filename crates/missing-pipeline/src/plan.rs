@@ -8,6 +8,8 @@ use missing_core::{
 use missing_sequential::{Within, WithinModel};
 use serde::{Deserialize, Serialize};
 
+use crate::rehearsing::Recalibrations;
+use crate::scales::{scale_note, scale_setter};
 use crate::{Method, MethodInfo, MethodModel};
 
 /// A method for every column, run within the table's groups and classes.
@@ -51,7 +53,12 @@ pub struct PlanModel {
 struct Step<T> {
     /// Rising indices.
     columns: Vec<usize>,
+    /// A label that sets the scale of the rows, and so serves as their group.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    by: Option<usize>,
     filler: T,
+    #[serde(default, skip_serializing_if = "Recalibrations::is_empty")]
+    rehearsed: Recalibrations,
 }
 
 impl From<Method> for Plan {
@@ -68,8 +75,10 @@ impl Plan {
 
     /// The options to read a table with: the user's, with the plan's bounds and rounding beneath.
     pub fn table_options(&self, mut options: TableOptions) -> Result<TableOptions> {
-        if options.order.is_some() && !self.methods().any(Method::follows_order) {
-            let owners = MethodInfo::names_where(|info| info.at_defaults().follows_order());
+        if options.order.is_some() && !self.uses_other_columns() && !self.methods().any(Method::follows_order) {
+            let owners = MethodInfo::names_where(|info| {
+                info.at_defaults().follows_order() || info.at_defaults().uses_other_columns()
+            });
             return Err(Error::unknown_option(
                 &format!("the method {}", self.method.name()),
                 "order",
@@ -115,7 +124,7 @@ impl Plan {
     }
 
     /// One step for each distinct method, so that columns with the same settings share a fit.
-    fn steps(&self, table: &Table) -> Result<Vec<Step<Within<Method>>>> {
+    fn steps(&self, table: &Table, run: &Run) -> Result<Vec<Step<Within<Method>>>> {
         let mut methods = vec![&self.method; table.columns().len()];
         for (index, column, method) in self.own_methods(table)? {
             let (name, role) = (&column.name, table.column(index).role());
@@ -126,32 +135,60 @@ impl Plan {
             }
             methods[index] = method;
         }
+        let setter = self.uses_other_columns().then(|| scale_setter(table)).flatten();
         let mut steps: Vec<Step<Within<Method>>> = Vec::new();
         for index in table.features() {
-            match steps.iter_mut().find(|step| step.filler.0 == *methods[index]) {
+            let by = setter.filter(|&setter| setter != index && methods[index].uses_other_columns());
+            match steps.iter_mut().find(|step| step.filler.0 == *methods[index] && step.by == by) {
                 Some(step) => step.columns.push(index),
-                None => steps.push(Step { columns: vec![index], filler: Within(methods[index].clone()) }),
+                None => {
+                    let (filler, rehearsed) = (Within(methods[index].clone()), Recalibrations::default());
+                    steps.push(Step { columns: vec![index], by, filler, rehearsed });
+                }
             }
         }
+        for step in steps.iter_mut().filter(|step| step.filler.0.needs_rehearsal(table)) {
+            step.rehearsed = Recalibrations::of(&step.filler, &step.view(table), run)?;
+        }
         Ok(steps)
+    }
+
+    /// The table as the plan learns from it. Its structure is sought here, so that the summary has it.
+    pub(crate) fn prepared(&self, table: &Table) -> Result<Table> {
+        let table = table.without_strays()?;
+        if self.uses_other_columns() {
+            table.structure();
+        }
+        Ok(table)
     }
 }
 
 impl<T> Step<T> {
     /// Columns that another step fills only predict in this one.
     fn role_of(&self, index: usize, role: Role) -> Role {
-        if role == Role::Feature && self.columns.binary_search(&index).is_err() { Role::Predictor } else { role }
+        match role {
+            _ if self.by == Some(index) => Role::Group,
+            Role::Feature if self.columns.binary_search(&index).is_err() => Role::Predictor,
+            role => role,
+        }
     }
 
     fn view<'a>(&self, table: &'a Table) -> Cow<'a, Table> {
-        if table.features() == self.columns {
+        if table.features() == self.columns && self.by.is_none() {
             return Cow::Borrowed(table);
         }
         Cow::Owned(table.with_roles(|index, column| self.role_of(index, column.role())))
     }
 
     fn with<U>(&self, filler: U) -> Step<U> {
-        Step { columns: self.columns.clone(), filler }
+        Step { columns: self.columns.clone(), by: self.by, filler, rehearsed: self.rehearsed.clone() }
+    }
+
+    /// Its method's fills with the rehearsed figures, and with a note on its groups.
+    fn finish(&self, table: &Table, fills: Fills) -> Fills {
+        let mut fills = self.rehearsed.apply(fills);
+        fills.notes.extend(self.by.map(|by| scale_note(table.column(by))));
+        fills
     }
 }
 
@@ -170,29 +207,29 @@ impl Imputer for Plan {
 
     fn fit(&self, table: &Table, run: &Run) -> Result<PlanModel> {
         let fit = |step: &Step<Within<Method>>| Ok(step.with(step.filler.fit(&step.view(table), run)?));
-        Ok(PlanModel { steps: self.steps(table)?.iter().map(fit).collect::<Result<_>>()? })
+        Ok(PlanModel { steps: self.steps(table, run)?.iter().map(fit).collect::<Result<_>>()? })
     }
 
     fn fit_fill(&self, table: &Table, run: &Run) -> Result<Fills> {
         let mut fills = Fills::default();
-        for step in self.steps(table)? {
-            fills.extend(step.filler.fit_fill(&step.view(table), run)?);
+        for step in self.steps(table, run)? {
+            fills.extend(step.finish(table, step.filler.fit_fill(&step.view(table), run)?));
         }
         Ok(fills)
     }
 
     fn fit_and_fill(&self, table: &Table, run: &Run) -> Result<(PlanModel, Fills)> {
         let (mut steps, mut fills) = (Vec::new(), Fills::default());
-        for step in self.steps(table)? {
+        for step in self.steps(table, run)? {
             let (model, own) = step.filler.fit_and_fill(&step.view(table), run)?;
             steps.push(step.with(model));
-            fills.extend(own);
+            fills.extend(step.finish(table, own));
         }
         Ok((PlanModel { steps }, fills))
     }
 
     fn impute(&self, table: &Table, run: &Run) -> Result<Filled> {
-        let table = &table.without_strays()?;
+        let table = &self.prepared(table)?;
         Ok(Filled::settle(table, self.fit_fill(table, run)?))
     }
 }
@@ -201,7 +238,7 @@ impl Model for PlanModel {
     fn apply(&self, table: &Table, run: &Run) -> Result<Fills> {
         let mut fills = Fills::default();
         for step in &self.steps {
-            fills.extend(step.filler.apply(&step.view(table), run)?);
+            fills.extend(step.finish(table, step.filler.apply(&step.view(table), run)?));
         }
         Ok(fills)
     }
@@ -210,7 +247,9 @@ impl Model for PlanModel {
         let mut filled: Vec<usize> = self.steps.iter().flat_map(|step| step.columns.iter().copied()).collect();
         filled.sort_unstable();
         let features = (0..schema.columns.len()).filter(|&index| schema.columns[index].role == Role::Feature);
-        let sound = |step: &Step<_>| !step.columns.is_empty() && step.columns.is_sorted();
+        let sound = |step: &Step<_>| {
+            !step.columns.is_empty() && step.columns.is_sorted() && step.by.is_none_or(|by| by < schema.columns.len())
+        };
         Error::check_model(features.eq(filled) && self.steps.iter().all(sound), "plan")?;
         self.steps.iter().try_for_each(|step| {
             let mut view = schema.clone();

@@ -98,7 +98,8 @@ fn with_roles_for(formula: &Formula, table: &Table) -> Result<(Table, Vec<Note>)
             format!("the group {name:?} is in the formula and has gaps, which groups cannot draw; fill it first");
         return Err(Error::column(name, problem));
     }
-    let was_identifier = |name: &str| with_role(Role::Identifier).any(|column| column.name() == name);
+    let was_identifier =
+        |name: &str| with_role(Role::Identifier).chain(with_role(Role::Key)).any(|column| column.name() == name);
     let notes = table.notes().iter().filter(|note| !note.column.as_deref().is_some_and(was_identifier));
     let table_to_draw = table.with_roles(|index, column| match column.role() {
         Role::Group => Role::Group,

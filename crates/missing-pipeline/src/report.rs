@@ -1,18 +1,20 @@
 //! The report of a filling, with a plain verdict on each column.
 
-use missing_core::text::{brief, percent};
-use missing_core::{ColumnSummary, HeldOut, Kind, Note, Role, Summary};
+use missing_core::text::{amount_text, percent};
+use missing_core::{ColumnSummary, HeldOut, Note, Role, Structure, Summary};
 use serde::{Serialize, Serializer};
 
 /// Fewer scored cells than this say nothing of a method.
 const FEWEST_SCORED_CELLS: usize = 10;
+/// Fills that are typically off by more than this share of their value are not nearly exact.
+const NEARLY_EXACT_SHARE: f64 = 0.02;
 
 /// How a method's held-out error compares with that of the mean or the mode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     /// Fewer than 10 cells were scored.
     TooFewCells,
-    /// At most a hundredth of the plain guess's error.
+    /// At most a hundredth of the plain guess's error, and in a skewed column typically within 2% of the value.
     NearlyExact,
     /// At most half of it.
     MuchBetter,
@@ -39,7 +41,12 @@ impl Verdict {
             (0.95, Self::SlightlyBetter),
             (1.05, Self::NoBetter),
         ];
-        steps.into_iter().find(|step| held_out.error <= step.0 * held_out.baseline).map_or(Self::Worse, |step| step.1)
+        let is_loose = held_out.relative_error.is_some_and(|relative| relative > NEARLY_EXACT_SHARE);
+        steps
+            .into_iter()
+            .skip(usize::from(is_loose))
+            .find(|step| held_out.error <= step.0 * held_out.baseline)
+            .map_or(Self::Worse, |step| step.1)
     }
 
     /// The verdict in words.
@@ -73,23 +80,24 @@ pub struct ColumnReport {
 }
 
 impl ColumnReport {
-    /// The method's error, that of the mean or mode, and the verdict, for people to read.
-    pub fn score_texts(&self) -> Option<[String; 3]> {
-        let (held_out, kind) = (self.summary.held_out?, self.summary.kind);
-        Some([error_text(kind, held_out.error), error_text(kind, held_out.baseline), self.verdict?.text().into()])
-    }
-}
+    /// The headings of [`score_texts`](Self::score_texts). Those of numbers start with `>`.
+    pub const SCORE_HEADINGS: [&str; 5] = [">error", ">typically", ">at fit", ">mean or mode", "verdict"];
 
-fn error_text(kind: Kind, error: f64) -> String {
-    match kind {
-        Kind::Boolean | Kind::Categorical => percent(error),
-        Kind::Date => format!("{} d", brief(error, 3)),
-        Kind::DateTime | Kind::Time | Kind::Duration => {
-            let units = [(86_400.0, "d"), (3600.0, "h"), (60.0, "min")];
-            let (seconds, unit) = units.into_iter().find(|unit| error >= unit.0).unwrap_or((1.0, "s"));
-            format!("{} {unit}", brief(error / seconds, 3))
-        }
-        Kind::Number | Kind::Integer | Kind::Other => brief(error, 3),
+    /// For people to read: the method's error, its typical relative error, its error at fitting, that of the mean or
+    /// mode, and the verdict. What the column lacks is empty.
+    pub fn score_texts(&self) -> [String; 5] {
+        let ColumnSummary { kind, held_out, at_fit, .. } = self.summary;
+        let text = |error: f64| if kind.is_label() { percent(error) } else { amount_text(kind, error) };
+        // Without a verdict, only an error on new rows says anything.
+        let held_out = held_out.filter(|_| self.verdict.is_some() || at_fit.is_some());
+        [
+            held_out.map(|own| text(own.error)),
+            held_out.and_then(|own| own.relative_error).map(percent),
+            at_fit.map(|own| text(own.error)),
+            held_out.map(|own| text(own.baseline)),
+            self.verdict.map(|verdict| verdict.text().into()),
+        ]
+        .map(Option::unwrap_or_default)
     }
 }
 
@@ -104,6 +112,10 @@ pub struct FillReport {
     pub filled: usize,
     /// How many are left in the columns that were to be filled.
     pub left: usize,
+    /// The time and units that the method went by.
+    pub structure: Option<Structure>,
+    /// Whether new rows are unlike the fitted ones. The notes of that kind say how.
+    pub drift: bool,
     /// Each column, in the table's order.
     pub columns: Vec<ColumnReport>,
     /// Reading decisions, fallbacks, and gaps left with the reason.
@@ -113,6 +125,7 @@ pub struct FillReport {
 impl From<Summary> for FillReport {
     fn from(summary: Summary) -> Self {
         let (gaps, filled, left) = (summary.gaps(), summary.filled(), summary.left_in_features());
+        let drift = summary.has_drift();
         let judge = |summary: ColumnSummary| {
             // Known cells say nothing of fills in rows unlike theirs.
             let is_scored = summary.role == Role::Feature && 2 * summary.extrapolated <= summary.filled;
@@ -120,6 +133,15 @@ impl From<Summary> for FillReport {
             ColumnReport { summary, verdict }
         };
         let columns = summary.columns.into_iter().map(judge).collect();
-        Self { rows: summary.rows, gaps, filled, left, columns, notes: summary.notes }
+        Self {
+            rows: summary.rows,
+            gaps,
+            filled,
+            left,
+            structure: summary.structure,
+            drift,
+            columns,
+            notes: summary.notes,
+        }
     }
 }

@@ -1,9 +1,12 @@
 //! A fitted plan with all that it needs to give the same fills later.
 
-use missing_core::{DataFrame, Error, Filled, Fitted, Note, NoteKind, Result, Run, Schema, Table, Token};
+use missing_core::{
+    DataFrame, Error, Filled, Fills, Fitted, Model, Note, NoteKind, Result, Role, Run, Schema, Table, Token,
+};
 use serde::{Deserialize, Serialize};
 
-use crate::{Imputer, Plan, PlanModel};
+use crate::drift::AtFit;
+use crate::{BatchFiller, Imputer, Plan, PlanModel};
 
 /// A model that fills new rows. It keeps the seed and the confidence that it was fitted with.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -13,18 +16,24 @@ pub struct SavedImputer {
     independent_of_batch: bool,
     holds_training_rows: bool,
     fitted: Fitted<PlanModel>,
+    /// Absent from a model of format 1.
+    #[serde(default)]
+    pub(crate) at_fit: AtFit,
 }
 
 impl Plan {
     /// Fits a model for later rows, on a table that was read with [`table_options`](Self::table_options).
     pub fn learn(&self, table: &Table, run: &Run) -> Result<SavedImputer> {
-        let table = &table.without_strays()?;
+        let table = &self.prepared(&table.without_keys())?;
         Ok(SavedImputer::new(self, table, self.fit(table, run)?, run))
     }
 
     /// The results of [`learn`](Self::learn) and [`impute`](Imputer::impute), for less work than both.
     pub fn learn_and_impute(&self, table: &Table, run: &Run) -> Result<(SavedImputer, Filled)> {
-        let table = &table.without_strays()?;
+        if table.with_role(Role::Key).is_some() {
+            return Ok((self.learn(table, run)?, self.impute(table, run)?));
+        }
+        let table = &self.prepared(table)?;
         let (model, fills) = self.fit_and_fill(table, run)?;
         Ok((SavedImputer::new(self, table, model, run), Filled::settle(table, fills)))
     }
@@ -39,6 +48,7 @@ impl SavedImputer {
             independent_of_batch: traits.independent_of_batch,
             holds_training_rows: traits.holds_training_rows,
             fitted: Fitted::new(table, model),
+            at_fit: AtFit::of(table),
         }
     }
 
@@ -71,10 +81,17 @@ impl SavedImputer {
 
     /// Fills new rows, as `missing apply` does. Columns are matched by name and labels by text.
     pub fn apply(&self, frame: &DataFrame) -> Result<Filled> {
-        self.fill_conformed(&Table::for_schema(frame, self.schema())?, &Run::default())
+        self.fill_and_score(&Table::for_schema(frame, self.schema())?, &Run::default())
     }
 
-    /// Like [`apply`](Self::apply), for a table. Of `run`, only the progress listener is used.
+    /// Like [`apply`](Self::apply), for rows that were read for [`schema`](Self::schema).
+    pub fn fill_and_score(&self, table: &Table, run: &Run) -> Result<Filled> {
+        let mut filler = BatchFiller::new(self);
+        Ok(filler.batch(table, run)?.with_summary(filler.finish()))
+    }
+
+    /// The fills of [`apply`](Self::apply) for a table, with the errors and corridors of the fit: the rows are not
+    /// scored. Of `run`, only the progress listener is used.
     pub fn fill(&self, table: &Table, run: &Run) -> Result<Filled> {
         self.fitted.fill(table, &self.own(run)?)
     }
@@ -84,12 +101,20 @@ impl SavedImputer {
         self.fitted.fill_conformed(table, &self.own(run)?)
     }
 
+    pub(crate) fn unsettled_fills(&self, table: &Table, run: &Run) -> Result<Fills> {
+        self.fitted.model.apply(table, &self.own(run)?)
+    }
+
+    pub(crate) fn holds_training_rows(&self) -> bool {
+        self.holds_training_rows
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         Error::check_model(self.own(&Run::default()).is_ok(), "confidence level")?;
         self.fitted.validate()
     }
 
-    fn own(&self, run: &Run) -> Result<Run> {
+    pub(crate) fn own(&self, run: &Run) -> Result<Run> {
         run.clone().with_seed(self.seed).with_confidence(self.confidence)
     }
 }

@@ -40,13 +40,13 @@ impl Filling {
     fn warnings(&self) -> Vec<String> {
         let was_to_fill = |note: &Note| {
             let column = self.summary.columns.iter().find(|column| note.column.as_ref() == Some(&column.name));
-            column.is_none_or(|column| matches!(column.role, Role::Feature | Role::Identifier))
+            column.is_none_or(|column| matches!(column.role, Role::Feature | Role::Identifier | Role::Key))
         };
         let matters = |note: &&Note| match note.kind {
             NoteKind::LeftUnfilled => was_to_fill(note),
             NoteKind::SetAside => note.cells > 0 && was_to_fill(note),
             NoteKind::Fallback | NoteKind::UnseenCategory | NoteKind::NotConverged | NoteKind::Caution => true,
-            NoteKind::Extrapolated | NoteKind::Sampled | NoteKind::Reading | NoteKind::Suggestion => false,
+            _ => false,
         };
         self.summary.notes.iter().filter(matters).map(Note::to_string).collect()
     }
@@ -132,6 +132,15 @@ impl Imputer {
         on_rows(py, frame.height(), move |run| {
             let filled = own.model.fill_conformed(&frame.table_for(own.model.schema())?, &run)?;
             own.finish(filled, if partition { Filled::batch_revision } else { Filled::revision }, placeholders)
+        })
+    }
+
+    /// Fills new rows, scores their known cells, and looks for drift.
+    fn fill_and_score(&self, py: Python<'_>, frame: Frame, placeholders: bool) -> PyResult<Filling> {
+        let own = self.clone();
+        on_rows(py, frame.height(), move |run| {
+            let filled = own.model.fill_and_score(&frame.table_for(own.model.schema())?, &run)?;
+            own.finish(filled, Filled::revision, placeholders)
         })
     }
 

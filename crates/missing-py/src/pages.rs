@@ -1,26 +1,27 @@
 //! Pages for the reports that the command line gives only as text.
 
 use missing_core::text::{counted, percent, thousands};
-use missing_pipeline::{FillReport, LearnReport};
+use missing_pipeline::{ColumnReport, FillReport, LearnReport};
 use missing_report::{Grid, Page, Section};
 
 const MOST_LISTED: usize = 500;
 
 /// The columns with gaps, and how well each was filled.
 pub fn fill_page(report: &FillReport) -> Page {
-    let mut grid = Grid::new(["column", ">gaps", ">filled", "method", ">error", ">mean or mode", "verdict"]);
+    let mut grid = Grid::new(["column", ">gaps", ">filled", "method"].into_iter().chain(ColumnReport::SCORE_HEADINGS));
     let gapped = report.columns.iter().filter(|column| column.summary.gaps > 0);
     for column in gapped.take(MOST_LISTED) {
         let summary = &column.summary;
         let counts = [summary.name.clone(), thousands(summary.gaps), thousands(summary.filled)];
         let method = summary.method.clone().unwrap_or_default();
-        grid.row(counts.into_iter().chain([method]).chain(column.score_texts().unwrap_or_default()));
+        grid.row(counts.into_iter().chain([method]).chain(column.score_texts()));
     }
     let hint = "The error is that of fills on known cells which the method did not see: their root mean square, \
                 or the share of wrong labels.";
     let columns = Section::new("Columns").grid(grid.without_empty_columns());
     let is_scored = report.columns.iter().any(|column| column.verdict.is_some());
     Page::new("Filled gaps")
+        .subtitle(report.structure.as_ref().map(ToString::to_string).unwrap_or_default())
         .fact(thousands(report.rows), "rows")
         .fact(thousands(report.gaps), "gaps")
         .fact(thousands(report.filled), "filled")

@@ -15,8 +15,10 @@ const IDENTIFIER: (f64, &str) =
 
 /// The numeric columns that are taken for identifiers. A model forgets them.
 pub fn identifiers(table: &Table) -> Vec<String> {
-    let columns =
-        table.columns().iter().filter(|column| column.role() == Role::Identifier && column.kind().is_number());
+    let columns = table
+        .columns()
+        .iter()
+        .filter(|column| matches!(column.role(), Role::Identifier | Role::Key) && column.kind().is_number());
     columns.map(|column| column.name().into()).collect()
 }
 

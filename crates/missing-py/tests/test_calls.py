@@ -193,3 +193,42 @@ def test_a_bad_table_or_model_is_named(penguins, tmp_path):
 def test_a_keyword_of_the_command_line_is_answered_with_ours(keyword, ours):
     with pytest.raises(missing.MissingError, match=ours):
         missing.impute(np.array([1.0, np.nan]), "mean", **{keyword: True})
+
+
+def outages():
+    rng = np.random.default_rng(0)
+    level = pd.Series(rng.normal(size=1440)).ewm(alpha=0.05).mean()
+    lost = np.repeat(rng.random(60) < 0.2, 24)
+    return level.mask(lost).to_frame("level").set_axis(pd.date_range("2031-01-01", periods=1440, freq="h"))
+
+
+def test_a_dated_or_named_index_counts_as_a_column_and_stays():
+    table = outages()
+    filled, report = missing.impute(table, return_report=True)
+    assert (report.structure["time"], report.structure["step"]) == ("index", 3600)
+    assert filled.index.equals(table.index) and list(filled.columns) == ["level"]
+    assert filled["level"].tolist() == missing.impute(table.reset_index())["level"].tolist()
+    assert missing.profile(table, independent=True).structure is None
+
+    panel = pd.concat({"a": table, "b": table + 5}, names=["sensor", "time"])
+    assert missing.profile(panel).structure["unit"] == ["sensor"]
+    carried = missing.impute(panel, "forward", order="time", unit="sensor", return_report=True)[0]
+    pd.testing.assert_frame_equal(carried, panel.groupby("sensor").ffill())
+    with pytest.raises(MissingError, match="the index never changes"):
+        missing.hide(panel, columns="sensor")
+
+
+def test_an_imputer_needs_the_index_only_if_it_was_named():
+    table = outages().rename_axis("time")
+    assert not np.isnan(missing.Imputer("mean").fit(table).transform(table.to_numpy())).any()
+    imputer = missing.Imputer(order="time").fit(table)
+    assert imputer.transform(table).shape == table.shape
+    with pytest.raises(MissingError, match="time"):
+        imputer.transform(table.reset_index(drop=True))
+
+
+def test_the_report_of_an_imputer_shows_drift(penguins):
+    imputer = missing.Imputer("linear").fit(penguins.iloc[::2])
+    later = penguins.iloc[1::2]
+    assert not imputer.report(later).drift
+    assert imputer.report(later.assign(body_mass_g=later["body_mass_g"] / 1000)).drift

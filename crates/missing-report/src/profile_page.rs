@@ -22,9 +22,10 @@ const MOST_LISTED: usize = 1_000;
 pub fn profile_page(profile: &Profile, source: &str) -> Page {
     let gapped = gapped_columns(profile);
     let cells = (profile.rows * profile.columns.len()).max(1) as f64;
+    let size = format!("{} and {}", counted(profile.rows, "row"), counted(profile.columns.len(), "column"));
     let advice = Section::new("What to do").list(profile.advice.iter().cloned());
     Page::new(format!("Gaps in {source}"))
-        .subtitle(format!("{} and {}", counted(profile.rows, "row"), counted(profile.columns.len(), "column")))
+        .subtitle(profile.structure.iter().fold(size, |size, structure| format!("{size}. {structure}")))
         .fact(thousands(profile.gaps), format!("gaps, {} of all cells", percent(profile.gaps as f64 / cells)))
         .fact(format!("{} of {}", gapped.len(), thousands(profile.columns.len())), "columns have gaps")
         .fact(percent(profile.deletion.share_lost), "of the rows are incomplete")

@@ -1,7 +1,7 @@
 //! Last observation carried forward (LOCF), next observation carried backward, and linear interpolation.
 //!
 //! Rows are sorted by the [`Role::Order`] column; without one, and among equal values, they keep
-//! the table's order. Nothing crosses the boundary of a group, nor of a class in training rows.
+//! the table's order. Nothing crosses the boundary of a group or a declared unit, nor of a class in training rows.
 
 use missing_core::settings::{NonExhaustive, Setting, Settings};
 use missing_core::{
@@ -57,11 +57,11 @@ struct Sequences<'a> {
 
 impl<'a> Sequences<'a> {
     fn of(table: &'a Table) -> Result<Self> {
-        let order = order_of(table)?.map(Column::values);
+        let order = table.order()?.map(Column::values);
         let (placed, mut unplaced): (Vec<usize>, _) =
             (0..table.height()).partition(|&row| order.is_none_or(|order| !order[row].is_nan()));
         let mut runs = vec![placed];
-        for divider in dividing_columns(table) {
+        for divider in [dividing_columns(table), table.indices_where(|role| role == Role::Unit)].concat() {
             for run in std::mem::take(&mut runs) {
                 let partition = Partition::of(table.column(divider).values_with_unseen(), run);
                 runs.extend(partition.parts.into_iter().map(|part| part.1));
@@ -80,20 +80,6 @@ impl<'a> Sequences<'a> {
         let place = |at: usize| self.order.map_or(at as f64, |order| order[run[at]] / 2.0);
         let span = place(after) - place(before);
         if span > 0.0 { (place(at) - place(before)) / span } else { 0.5 }
-    }
-}
-
-fn order_of(table: &Table) -> Result<Option<&Column>> {
-    match table.with_role(Role::Order).map(|index| table.column(index)) {
-        Some(column) if !column.kind().is_quantity() && table.height() > 0 => Err(Error::column(
-            column.name(),
-            format!(
-                "column {:?} cannot order the rows, since it holds no numbers, dates or times; convert it, or sort the rows \
-             and name no order",
-                column.name()
-            ),
-        )),
-        column => Ok(column),
     }
 }
 
@@ -168,7 +154,7 @@ impl Imputer for Ordered {
         if self.max_gap == Some(0) {
             return Err(Error::parameter("the maximum gap", "1 or more", 0));
         }
-        order_of(table).map(|_| *self)
+        table.order().map(|_| *self)
     }
 }
 

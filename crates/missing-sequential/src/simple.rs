@@ -12,6 +12,9 @@ use missing_numeric::statistics::{self, Moments};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+/// The cells from which a relative error is taken.
+const SAMPLED_CELLS: usize = 1000;
+
 /// Below this many rows a column is done sooner than it is handed to a thread.
 const FEWEST_ROWS_FOR_THREADS: usize = 10_000;
 
@@ -59,7 +62,11 @@ impl Simple {
             Self::Median => (statistics::median(column.values())?, None),
             Self::Mode => mode_with_error(column)?,
         };
-        let held_out = error.map(|(error, cells)| HeldOut { error, baseline: error, cells });
+        let some =
+            column.values().iter().step_by(column.values().len().div_ceil(SAMPLED_CELLS)).filter(|cell| !cell.is_nan());
+        let relative_error =
+            scores::held_out(column.kind(), some.map(|&cell| (cell, value)), value).and_then(|it| it.relative_error);
+        let held_out = error.map(|(error, cells)| HeldOut { error, baseline: error, cells, relative_error });
         Some(Guess { column: index, statistic, value, held_out })
     }
 }

@@ -26,10 +26,13 @@ pub struct Args {
     file: PathBuf,
     #[command(flatten)]
     output: FillOutput,
+    /// Exit with 1 if the rows are unlike those that the model was fitted on
+    #[arg(long)]
+    fail_on_drift: bool,
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
-    let Args { model, file, output } = &args;
+    let Args { model, file, output, fail_on_drift } = &args;
     cx.files(file).reads("the model", model).data(&output.table).writes("--cells", &output.cells).check()?;
     output.writer()?;
     let tokens = further_tokens(cx)?;
@@ -40,7 +43,12 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
                 Some(seed) => imputer.with_seed(seed),
                 None => imputer,
             };
-            output.finish(output.write_applied(BatchFiller::new(&imputer), file, cx)?, cx)
+            let written = output.write_applied(BatchFiller::new(&imputer), file, cx)?;
+            let fails = *fail_on_drift && written.summary.has_drift();
+            output.finish(written, cx).map(|status| if fails { Status::Flagged } else { status })
+        }
+        SavedModel::Classifier(_) if *fail_on_drift => {
+            bail!("--fail-on-drift belongs to models that fill; leave it out")
         }
         SavedModel::Classifier(classifier) => {
             crate::classifying::classify(&classifier.with_tokens(tokens)?, file, output, cx)

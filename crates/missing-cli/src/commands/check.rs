@@ -16,7 +16,7 @@ use crate::context::Context;
 use crate::files::Output;
 use crate::fixing::fix;
 use crate::reports::write_page;
-use crate::shared::Names;
+use crate::shared::{Names, StructureArgs};
 use crate::text::{more, notes_text};
 
 const MOST_LISTED: usize = 25;
@@ -47,6 +47,8 @@ pub struct Args {
     fix: Option<PathBuf>,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    structure: StructureArgs,
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
@@ -54,7 +56,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
         return fix(&args.file, cells, &args.output, cx);
     }
     cx.files(&args.file).writes("--cells", &args.cells).writes("--html", &args.html).check()?;
-    let options = TableOptions { columns: Names::all(&args.columns), ..cx.table_options() };
+    let options = TableOptions { columns: Names::all(&args.columns), ..args.structure.onto(cx.table_options()) };
     let checked = check(cx.read(&args.file, &options)?.table(), &cx.run())?;
     let cells = args.cells.as_deref().map(|path| stage_cells(path, &checked)).transpose()?;
     write_page(&args.html, &args.file, |source| check_page(&checked, source))?;

@@ -13,7 +13,7 @@ use missing_report::{columns_by_gaps, compare_page, tables};
 use crate::Status;
 use crate::context::Context;
 use crate::reports::write_page;
-use crate::shared::Names;
+use crate::shared::{Names, StructureArgs};
 use crate::text::notes_text;
 
 const MOST_EFFECTS: usize = 3;
@@ -28,7 +28,7 @@ const MOST_EFFECTS: usize = 3;
 pub struct Args {
     /// The table; - is standard input
     file: PathBuf,
-    /// Methods of impute; mean always takes part [default: mean,median,knn,linear,forest,auto]
+    /// Methods of impute; mean always takes part [default: mean,median,knn,linear,forest,auto; with --order COL also forward,interpolate]
     #[arg(long, value_name = "A,B", value_parser = Names::parse)]
     methods: Vec<Names>,
     /// Also cross-validate a linear or logistic model of this column after each method
@@ -43,9 +43,6 @@ pub struct Args {
     /// Training rows are filled within this class, and the model predicts it
     #[arg(long, value_name = "COL")]
     class: Option<String>,
-    /// The column that orders the rows; it adds forward and interpolate to the default methods
-    #[arg(long, value_name = "COL")]
-    order: Option<String>,
     /// The folds of cross-validation [default: 5]
     #[arg(long, value_name = "K")]
     folds: Option<usize>,
@@ -58,14 +55,17 @@ pub struct Args {
     /// Also write the report as one page with charts
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    #[command(flatten)]
+    structure: StructureArgs,
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
     cx.files(&args.file).writes("--html", &args.html).check()?;
     let target = args.target.filter(|target| args.class.as_ref() != Some(target));
-    let (columns, class, by, order) = (Names::all(&args.columns), args.class, args.by, args.order);
-    let table =
-        cx.read(&args.file, &TableOptions { columns, target, class, by, order, ..cx.table_options() })?.into_table();
+    let (columns, class, by) = (Names::all(&args.columns), args.class, args.by);
+    let table = cx
+        .read(&args.file, &TableOptions { columns, target, class, by, ..args.structure.onto(cx.table_options()) })?
+        .into_table();
     let options =
         CompareOptions { repeats: args.repeats, folds: args.folds, rows: args.rows, ..CompareOptions::default() };
     let comparison = compare(&table, &Names::all(&args.methods), &options, &cx.run())?;

@@ -9,7 +9,7 @@ use missing_report::Grid;
 use crate::Status;
 use crate::context::Context;
 use crate::revising::Revising;
-use crate::shared::Names;
+use crate::shared::{Names, StructureArgs};
 use crate::text::{name_text, notes_text};
 
 /// Hide known cells, for experiments
@@ -22,8 +22,8 @@ use crate::text::{name_text, notes_text};
 pub struct Args {
     #[command(flatten)]
     files: Revising,
-    /// mcar: by chance; mar: likelier where another column is high; mnar: likelier where the value is high; top: the highest values
-    #[arg(long, value_name = "mcar|mar|mnar|top", default_value = "mcar")]
+    /// mcar: by chance; mar: likelier where another column is high; mnar: likelier where the value is high; top: the highest values; alike: as the table's own gaps lie
+    #[arg(long, value_name = "mcar|mar|mnar|top|alike", default_value = "mcar")]
     mechanism: Mechanism,
     /// The share of each column's known cells to hide [default: 0.1]
     #[arg(long, value_name = "R", allow_negative_numbers = true)]
@@ -40,10 +40,16 @@ pub struct Args {
     /// A column that keeps its cells, since you will predict it
     #[arg(long, value_name = "COL")]
     target: Option<String>,
+    #[command(flatten)]
+    structure: StructureArgs,
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
-    let options = TableOptions { columns: Names::all(&args.columns), target: args.target, ..cx.table_options() };
+    let options = TableOptions {
+        columns: Names::all(&args.columns),
+        target: args.target,
+        ..args.structure.onto(cx.table_options())
+    };
     let amount = args.count.map(Amount::Count).or(args.rate.map(Amount::Rate)).unwrap_or_default();
     let hide = Hide { mechanism: args.mechanism, amount, driver: args.driver };
     let revise = |table: &Table| hide.revise(table, &cx.run()).map(|hidden| (hidden.revision, hidden.report));

@@ -13,7 +13,7 @@ use crate::copies::CopiesArgs;
 use crate::files::naming;
 use crate::filling::{FillOutput, Written};
 use crate::method_args::{Methods, OptionArgs, PlanArgs};
-use crate::shared::Names;
+use crate::shared::{Names, StructureArgs};
 use crate::text::{parse_size, size_text};
 
 const COLUMNS: &str = "Roles of columns";
@@ -51,9 +51,6 @@ pub struct Args {
     /// Fill only these columns, even if they look like identifiers; the others still predict
     #[arg(long, value_name = "A,B", value_parser = Names::parse, help_heading = COLUMNS)]
     columns: Vec<Names>,
-    /// The column that orders the rows for forward, backward and interpolate [default: the file's order]
-    #[arg(long, value_name = "COL", help_heading = COLUMNS)]
-    order: Option<String>,
     /// Fill training rows within their class; new rows do not use it
     #[arg(long, value_name = "COL", help_heading = COLUMNS)]
     class: Option<String>,
@@ -72,6 +69,8 @@ pub struct Args {
     no_round: bool,
     #[command(flatten)]
     copies: CopiesArgs,
+    #[command(flatten)]
+    structure: StructureArgs,
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
@@ -118,11 +117,10 @@ impl Args {
             target: self.target.clone(),
             class: self.class.clone(),
             by: self.plan.by.clone(),
-            order: self.order.clone(),
             bounds: self.plan.bounds.clone(),
             no_round: self.no_round,
             indicator: self.indicator,
-            ..cx.table_options()
+            ..self.structure.onto(cx.table_options())
         }
     }
 

@@ -15,7 +15,7 @@ use crate::Status;
 use crate::context::Context;
 use crate::method_args::{Offer, OptionArgs};
 use crate::reports::write_page;
-use crate::shared::Names;
+use crate::shared::{Names, StructureArgs};
 use crate::text::{more, name_text, notes_text};
 
 const MOST_LISTED: usize = 40;
@@ -38,6 +38,8 @@ pub struct Args {
     html: Option<PathBuf>,
     #[command(flatten)]
     formulas: OptionArgs<Formulas>,
+    #[command(flatten)]
+    structure: StructureArgs,
 }
 
 struct Formulas;
@@ -52,7 +54,7 @@ impl Offer for Formulas {
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
     cx.files(&args.file).writes("--html", &args.html).check()?;
-    let options = TableOptions { columns: Names::all(&args.columns), ..cx.table_options() };
+    let options = TableOptions { columns: Names::all(&args.columns), ..args.structure.onto(cx.table_options()) };
     let table = cx.read(&args.file, &options)?.into_table();
     let laws = laws(&table, &args.formulas.0, &cx.run())?;
     write_page(&args.html, &args.file, |source| laws_page(&laws, source))?;

@@ -13,7 +13,7 @@ use missing_pipeline::{
 use crate::Status;
 use crate::context::Context;
 use crate::learn_text::{learn_text, sets_text};
-use crate::shared::Names;
+use crate::shared::{Names, StructureArgs};
 
 const RULES: &str = "Options of mlem2 and lem2";
 const TREES: &str = "Options of c45, cart and mia";
@@ -68,6 +68,8 @@ pub struct Args {
     /// Keep only the leaves that each save this share of the root's errors [default: the method's own pruning]
     #[arg(long, value_name = "SHARE", help_heading = TREES)]
     complexity: Option<f64>,
+    #[command(flatten)]
+    structure: StructureArgs,
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
@@ -87,7 +89,11 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
         })
         .transpose()?;
     cx.files(&args.file).writes("--save", &args.save).check()?;
-    let options = TableOptions { target: Some(args.target), columns: Names::all(&args.columns), ..cx.table_options() };
+    let options = TableOptions {
+        target: Some(args.target),
+        columns: Names::all(&args.columns),
+        ..args.structure.onto(cx.table_options())
+    };
     let table = cx.read(&args.file, &options)?.into_table();
     let table =
         table.with_roles(|_, column| if column.role() == Role::Predictor { Role::Ignored } else { column.role() });

@@ -14,6 +14,7 @@ use crate::context::Context;
 use crate::copies::parse_shift;
 use crate::method_args::{Methods, OptionArgs, PlanArgs};
 use crate::reports::write_page;
+use crate::shared::StructureArgs;
 use crate::text::notes_text;
 
 /// Fit a regression with honest standard errors, by multiple imputation
@@ -52,14 +53,19 @@ pub struct Args {
     html: Option<PathBuf>,
     #[command(flatten)]
     options: OptionArgs<Methods<true>>,
+    #[command(flatten)]
+    structure: StructureArgs,
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
     let files = args.plan.plan.iter().fold(cx.files(&args.file), |files, plan| files.reads("the plan", plan));
     files.writes("--html", &args.html).check()?;
     let plan = args.plan.plan(args.method.as_deref(), DEFAULT_DRAW_METHOD, &args.options.0)?;
-    let declared =
-        plan.table_options(TableOptions { by: args.plan.by, bounds: args.plan.bounds, ..cx.table_options() })?;
+    let declared = plan.table_options(TableOptions {
+        by: args.plan.by,
+        bounds: args.plan.bounds,
+        ..args.structure.onto(cx.table_options())
+    })?;
     let Args { family, copies, shift: shifts, confidence, .. } = args;
     let options = PoolOptions { family, copies, shifts, confidence, ..args.formula.as_str().into() };
     let report = plan.pool(cx.read(&args.file, &declared)?.table(), &options, &cx.run())?;

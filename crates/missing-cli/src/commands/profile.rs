@@ -13,8 +13,8 @@ use crate::Status;
 use crate::context::Context;
 use crate::next_commands::command;
 use crate::reports::write_page;
-use crate::shared::Names;
-use crate::text::{more, notes_text};
+use crate::shared::{Names, StructureArgs};
+use crate::text::{more, notes_text, structure_line};
 
 const MOST_COLUMNS: usize = 40;
 const MOST_PATTERNS: usize = 6;
@@ -40,11 +40,13 @@ pub struct Args {
     /// Also write the report as one page with charts
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    #[command(flatten)]
+    structure: StructureArgs,
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
     cx.files(&args.file).writes("--html", &args.html).check()?;
-    let (declared, read) = (cx.table_options(), cx.read_options());
+    let (declared, read) = (args.structure.onto(cx.table_options()), cx.read_options());
     let options = TableOptions { columns: Names::all(&args.columns), target: args.target, ..declared.clone() };
     let mut profile = profile(cx.read(&args.file, &options)?.table(), &ProfileOptions::default(), &cx.run())?;
     profile.next.iter_mut().for_each(|step| step.command = command(step, &args.file, &declared, &read));
@@ -57,7 +59,8 @@ fn text(profile: &Profile) -> String {
     let cells = (profile.rows * profile.columns.len()).max(1) as f64;
     let (rows, columns) = (counted(profile.rows, "row"), counted(profile.columns.len(), "column"));
     let (gaps, share) = (counted(profile.gaps, "gap"), percent(profile.gaps as f64 / cells));
-    let mut parts = vec![format!("{rows}, {columns}, {gaps} ({share} of the cells)\n"), by_column(profile)];
+    let structure = structure_line(profile.structure.as_ref());
+    let mut parts = vec![format!("{rows}, {columns}, {gaps} ({share} of the cells)\n{structure}"), by_column(profile)];
     if profile.deletion.rows_lost > 0 {
         parts.extend([by_row(profile), contrasts(profile)]);
     }

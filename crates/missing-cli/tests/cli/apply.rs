@@ -117,3 +117,22 @@ fn past_the_memory_budget_a_sample_is_fitted_and_the_summary_says_so() {
     assert!(dir.read("out.csv") == long_table().replace(",,", ",2,") && dir.exists("model"));
     assert!(dir.fails("impute long.csv -m forward --memory 5MB").contains("raise --memory"));
 }
+
+#[test]
+fn drift_fails_only_on_request_and_the_table_is_written_all_the_same() {
+    let table = |factor: usize| {
+        (0..60).fold("id,kg\n".to_owned(), |all, row| {
+            all + &format!(
+                "{row},{}\n",
+                if row % 10 == 0 { String::new() } else { (factor * (50 + row % 30)).to_string() }
+            )
+        })
+    };
+    let dir = fitted(&table(1), "");
+    dir.write("grams.csv", table(1000));
+    assert_eq!(dir.ok("apply model fitted.csv -o out.csv --fail-on-drift --json").json()["drift"], false);
+    let ran = dir.ok("apply model grams.csv -o out.csv");
+    assert!(ran.stderr.contains("kg: 54 cells outside the fitted range, 51 to 79") && ran.stderr.contains("at fit"));
+    let ran = dir.run("apply model grams.csv -o flagged.csv --fail-on-drift --json");
+    assert!(ran.code == 1 && ran.json()["drift"] == true && dir.read("flagged.csv") == dir.read("out.csv"));
+}

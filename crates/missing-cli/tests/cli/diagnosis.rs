@@ -112,7 +112,7 @@ fn slips_are_named() {
     let dir = Workdir::new();
     assert!(dir.fails("compare fixtures/penguins.csv --methods forrest").contains("did you mean \"forest\""));
     assert!(dir.fails("profile fixtures/penguins.csv --target specie").contains("did you mean \"species\""));
-    assert!(dir.fails("hide fixtures/penguins.csv --mechanism random").contains("mcar, mar, mnar or top"));
+    assert!(dir.fails("hide fixtures/penguins.csv --mechanism random").contains("mcar, mar, mnar, top or alike"));
     assert!(dir.fails("hide fixtures/penguins.csv --rate 0.1 --count 3").contains("cannot be used with"));
 }
 

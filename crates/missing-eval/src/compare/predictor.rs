@@ -112,10 +112,10 @@ impl Outcome {
     }
 
     /// Folds over the positions in `rows`, with each label spread evenly.
-    pub fn folds(&self, count: usize, stream: &mut Stream) -> Folds {
+    pub fn folds(&self, blocks: &[usize], count: usize, stream: &mut Stream) -> Folds {
         let strata: Vec<usize> =
             self.rows.iter().map(|&row| self.labels.partition_point(|&label| label < self.values[row])).collect();
-        Folds::stratified(&strata, count, stream)
+        Folds::in_blocks(&strata, &Vec::from_iter(self.rows.iter().map(|&row| blocks[row])), count, stream)
     }
 
     /// Trains on one part and scores the other; `None` if there are too few rows to train on.

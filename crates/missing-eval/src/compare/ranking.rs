@@ -164,6 +164,7 @@ impl Estimate {
 struct ScoredCells<'a> {
     column: &'a Column,
     partner: Option<&'a Column>,
+    blocks: &'a [usize],
     rows: Vec<usize>,
     truth: Vec<f64>,
     plain: Vec<f64>,
@@ -183,6 +184,7 @@ impl<'a> ScoredCells<'a> {
             partner: partner.flatten().map(|partner| table.column(partner)),
             truth: rows.iter().map(|&row| column.values()[row]).collect(),
             plain: trials.iter().flat_map(|trial| trial.plain_guesses(scope, at)).collect(),
+            blocks: &scope.blocks,
             loss: Loss::new(column.kind(), column.spec().range.map(|(low, high)| high - low)),
             rows,
         }
@@ -220,7 +222,7 @@ impl<'a> ScoredCells<'a> {
         let value = self.error(guesses) / self.error(&self.plain);
         let slope = if self.column.kind().is_label() { value } else { value / 2.0 };
         for (at, &row) in self.rows.iter().enumerate() {
-            influences[row] += slope * (own[at] / own_sum - plain[at] / plain_sum);
+            influences[self.blocks[row]] += slope * (own[at] / own_sum - plain[at] / plain_sum);
         }
         Estimate { value, influences }
     }

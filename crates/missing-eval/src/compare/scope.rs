@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use missing_core::text::{counted, thousands};
 use missing_core::{Error, Note, NoteKind, Result, Role, Run, State, Table};
-use missing_numeric::folds::sample;
+use missing_numeric::folds::{self, sample, shuffled};
 
 use super::CompareOptions;
 use crate::association::varies;
@@ -24,6 +24,8 @@ pub(super) struct Scope {
     pub table: Table,
     /// Rising.
     pub scored: Vec<usize>,
+    /// For each row, a number that it shares with the rows that are not independent of it.
+    pub blocks: Vec<usize>,
     /// The columns from which a model predicts the target.
     pub inputs: Vec<usize>,
     pub hiding_repeats: usize,
@@ -40,8 +42,7 @@ impl Scope {
         // A sample that saves little is not worth its caveat.
         let most_rows =
             options.rows.unwrap_or(if whole.height() * 4 <= affordable * 5 { whole.height() } else { affordable });
-        let table =
-            whole.take(&sample(&Vec::from_iter(0..whole.height()), most_rows, &mut run.stream("compare rows", 0)))?;
+        let table = whole.take(&sampled_rows(whole, most_rows, run))?;
         if table.height() < whole.height() {
             let (used, all) = (thousands(table.height()), counted(whole.height(), "row"));
             let text = format!(
@@ -59,6 +60,14 @@ impl Scope {
         }
         let reason = format!("not scored: it has fewer than {FEWEST_KNOWN} known values, or they are all equal");
         notes.extend(unfit.iter().map(|&at| Note::column(NoteKind::SetAside, table.column(at).name(), &reason)));
+        let (blocks, folds) = (folds::blocks(&table), options.folds.unwrap_or(5));
+        let units = blocks.iter().enumerate().filter(|(row, block)| row == *block).count();
+        let folds = if units < table.height() { folds.min(units.max(2)) } else { folds };
+        notes.extend(
+            table
+                .structure()
+                .map(|structure| Note::table(NoteKind::Reading, structure.to_string().trim_end_matches('.'))),
+        );
         let cost = table.height() * cost_of_row;
         Ok(Self {
             table: table.with_roles(|at, column| match column.role() {
@@ -66,10 +75,11 @@ impl Scope {
                 role => role,
             }),
             scored,
+            blocks,
             inputs: whole.features(),
             hiding_repeats: options.repeats.unwrap_or((HIDING_BUDGET / cost).clamp(2, 10)),
             validation_repeats: options.repeats.unwrap_or((VALIDATION_BUDGET / cost).clamp(1, 10)),
-            folds: options.folds.unwrap_or(5),
+            folds,
         })
     }
 
@@ -77,6 +87,20 @@ impl Scope {
     pub fn outcome(&self) -> Option<usize> {
         self.table.with_role(Role::Target).or(self.table.with_role(Role::Class))
     }
+}
+
+/// At most `most` rows. Units and stretches of time are taken whole, so that gaps keep their neighbours.
+fn sampled_rows(table: &Table, most: usize, run: &Run) -> Vec<usize> {
+    let mut stream = run.stream("compare rows", 0);
+    if table.structure().is_none() {
+        return sample(&Vec::from_iter(0..table.height()), most, &mut stream);
+    }
+    let (blocks, turns) = (folds::blocks(table), shuffled(table.height(), &mut stream));
+    let mut rows = shuffled(table.height(), &mut stream);
+    rows.sort_by_key(|&row| turns[blocks[row]]);
+    rows.truncate(most);
+    rows.sort_unstable();
+    rows
 }
 
 fn check(options: &CompareOptions) -> Result<()> {

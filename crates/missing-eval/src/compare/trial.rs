@@ -2,6 +2,7 @@
 
 use missing_core::{Filled, Patch, Result, Revision, Run, State, Stream, Table};
 use missing_numeric::folds::shuffled;
+use missing_numeric::rehearsal::{GapMover, MOST_TRIES, Rehearsal, Round};
 use missing_numeric::statistics::typical;
 use rand::seq::IndexedRandom;
 
@@ -34,8 +35,25 @@ pub(super) fn hide_like(whole: &Table, scope: &Scope, run: &Run) -> Result<Vec<T
         turn: 0,
         stream,
     };
+    let clustered = Rehearsal::columns_in_need(&scope.table);
+    let mover = (!clustered.is_empty()).then(|| GapMover::new(&scope.table, run));
+    let has_cells =
+        |round: &Round| 2 * clustered.iter().filter(|&&column| round.0[column].runs > 0).count() >= clustered.len();
+    let mut rounds = mover
+        .iter()
+        .flat_map(|mover| (0..MOST_TRIES * scope.hiding_repeats).map(|index| mover.round(index)))
+        .filter(has_cells);
     let trial = |_| {
-        let hidden = dealer.deal();
+        let mut hidden = dealer.deal();
+        if let Some(Round(mut moved)) = rounds.next() {
+            // A column that the round does not reach has its scattered cells.
+            let rehearsed = scope.scored.iter().zip(&mut hidden).filter(|(column, _)| clustered.contains(column));
+            for (&column, rows) in rehearsed {
+                if moved[column].runs > 0 {
+                    *rows = std::mem::take(&mut moved[column].rows);
+                }
+            }
+        }
         let patch = |(&column, rows): (&usize, &Vec<usize>)| {
             Patch::new(&scope.table, column, rows.iter().map(|&row| (row, f64::NAN)))
         };

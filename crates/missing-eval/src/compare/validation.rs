@@ -107,7 +107,7 @@ struct Task<'a> {
 
 impl Task<'_> {
     fn score_splits<I: Imputer>(&self, scope: &Scope, methods: &[(&str, &I)], run: &Run) -> Result<Vec<SplitScores>> {
-        let deal = |repeat| self.outcome.folds(scope.folds, &mut run.stream("validation folds", repeat));
+        let deal = |repeat| self.outcome.folds(&scope.blocks, scope.folds, &mut run.stream("validation folds", repeat));
         let repeats: Vec<Folds> = (0..scope.validation_repeats).map(deal).collect();
         let stage = run.stage("cross-validating", repeats.len() * scope.folds);
         let score = |at: usize| {

@@ -145,7 +145,11 @@ impl Parser<'_> {
     fn other_columns(&self) -> Vec<Term> {
         let is_usable =
             |&column: &usize| Some(column) != self.outcome && self.table.column(column).known().next().is_some();
-        let columns = self.table.predictors().into_iter().chain(self.table.with_role(Role::Group));
+        let columns = self
+            .table
+            .indices_where(|role| matches!(role, Role::Feature | Role::Predictor | Role::Order))
+            .into_iter()
+            .chain(self.table.with_role(Role::Group));
         columns.filter(is_usable).map(|column| vec![column]).collect()
     }
 

@@ -10,7 +10,7 @@ mod little;
 mod next_steps;
 mod score_test;
 
-use missing_core::{Column, Kind, Note, Result, Role, Run, State, Table};
+use missing_core::{Column, Kind, Note, Result, Role, Run, State, Structure, Table};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -38,6 +38,8 @@ pub struct Profile {
     pub gaps: usize,
     /// The rows without a gap.
     pub complete_rows: usize,
+    /// Its time and units, if it has any.
+    pub structure: Option<Structure>,
     /// Each column, in the table's order.
     pub columns: Vec<ColumnGaps>,
     /// What deleting every incomplete row would cost.
@@ -108,6 +110,7 @@ pub fn profile(table: &Table, _: &ProfileOptions, run: &Run) -> Result<Profile> 
         rows: table.height(),
         gaps: columns.iter().map(|column| column.gaps).sum(),
         complete_rows: deletion.rows_kept,
+        structure: table.structure().cloned(),
         columns,
         deletion,
         chosen_deletion: (chosen.len() < used.len()).then(|| map.deletion(&chosen)),

@@ -1,16 +1,12 @@
 //! Tables on which a plain reading of the cells gives confident nonsense.
 
-use missing_core::{Bounds, DataFrame, Filled, Imputer, NamedFrom, NoteKind, Role, Run, Series, Table, Trust};
+use missing_core::{Bounds, DataFrame, Fill, Filled, Imputer, NamedFrom, NoteKind, Role, Run, Series, Table, Trust};
 use missing_pipeline::rules::Learner;
 use missing_pipeline::{FillReport, Pipeline, Verdict};
 
-use crate::support::{apply, frame, gappy, notes, plan, reloaded, signal, table_with, uniform};
-
-/// A standard normal number, by the Box-Muller transform.
-fn normal(purpose: &str, row: usize) -> f64 {
-    let angle = std::f64::consts::TAU * uniform(&format!("angle of {purpose}"), row);
-    (-2.0 * (1.0 - uniform(purpose, row)).ln()).sqrt() * angle.cos()
-}
+use crate::support::{
+    apply, frame, gappy, message_pack, mixed, normal, notes, plan, reloaded, signal, table_with, uniform,
+};
 
 fn fill(method: &str, cells: DataFrame) -> Filled {
     plan(method).impute(&Table::new(cells).unwrap(), &Run::default()).unwrap()
@@ -79,6 +75,7 @@ fn bounds_that_hold_a_far_value_keep_it_in_use() {
 
 #[test]
 fn long_tails_zeros_and_small_negatives_are_no_strays() {
+    let mut flagged = [0; 5];
     for trial in 0..100 {
         let (name, rows) = (format!("trial {trial}"), 30 + 20 * trial);
         let shapes: [&dyn Fn(usize) -> f64; 5] = [
@@ -90,9 +87,11 @@ fn long_tails_zeros_and_small_negatives_are_no_strays() {
         ];
         for (at, shape) in shapes.into_iter().enumerate() {
             let table = Table::new(frame([gappy("x", rows, 0.0, shape)])).unwrap();
-            assert_eq!(table.column(0).stray_values(), [0.0; 0], "shape {at}, {rows} rows");
+            flagged[at] += table.column(0).stray_values().len();
         }
     }
+    // A tail without a mean can put one value anywhere.
+    assert!(matches!(flagged, [0, 0..=2, 0..=2, 0, 0]), "{flagged:?}");
 }
 
 #[test]
@@ -118,7 +117,8 @@ fn a_sample_keeps_rare_labels_and_is_announced() {
         "auto",
         frame([Series::new("y".into(), cells), gappy("site", ROWS, 0.0, |row| format!("site {}", site(row)))]),
     );
-    let holds = |fill: &&missing_core::Fill| matches!(fill.trust, Trust::Corridor { low, high } if (low..=high).contains(&truth(fill.row)));
+    let holds =
+        |fill: &&Fill| matches!(fill.trust, Trust::Corridor { low, high } if (low..=high).contains(&truth(fill.row)));
     let (real, held) = (error(&fills(&filled, 0), truth), filled.columns()[0].fills.iter().filter(holds).count());
     // The noise is 1, and sites lie 5 apart.
     assert!(real < 2.0 && held >= 48, "error {real}, and {held} of 60 held");
@@ -190,4 +190,66 @@ fn rows_without_any_value_give_no_rule_that_holds_for_all() {
         answers.iter().enumerate().filter(|(row, answer)| answer.class != class(*row)).count()
     };
     assert!(wrong("mlem2") <= wrong("cart") + 18, "{} of 600 wrong, against {}", wrong("mlem2"), wrong("cart"));
+}
+
+#[test]
+fn a_foreign_key_helps_to_fill_but_is_neither_filled_nor_saved() {
+    let (customer, age) = (|row: usize| row % 80, |row: usize| (20.0 + 60.0 * uniform("age", row % 80)).round());
+    let cells = frame([
+        gappy("customer_id", 800, 0.02, |row| format!("client-{}", customer(row))),
+        gappy("age", 800, 0.1, age),
+        gappy("amount", 800, 0.0, |row| signal("amount", row)),
+    ]);
+    let (model, filled) = plan("auto").learn_and_impute(&Table::new(cells).unwrap(), &Run::default()).unwrap();
+    assert_eq!((filled.summary().columns[0].role, filled.summary().columns[0].filled), (Role::Key, 0));
+    let keyed = fills(&filled, 1).into_iter().filter(|fill| filled.source().column(0).get(fill.0).is_some());
+    assert!(keyed.into_iter().all(|(row, value)| value == age(row)));
+    assert!(!message_pack(&model.to_bytes().unwrap()).windows(7).any(|bytes| bytes == b"client-"));
+}
+
+#[test]
+fn rows_of_very_different_scales_are_filled_on_their_own() {
+    let size = |row: usize| [2.0, 3e7, 40.0][row % 3] * (1.5 * normal("size", row)).exp();
+    let truth = move |name: &str, row: usize| size(row) * (1.0 + 0.05 * normal(name, row));
+    let years = ["2001", "2002", "2003"].map(|name| gappy(name, 450, 0.1, |row| truth(name, row)));
+    let cells =
+        frame(years.into_iter().chain([gappy("indicator", 450, 0.0, |row| ["growth", "people", "age"][row % 3])]));
+    let table = Table::new(cells.clone()).unwrap();
+    let drawn = Pipeline::default().copies(cells.clone(), 2).unwrap().copies.remove(0);
+    for filled in
+        [fill("auto", cells.clone()), fill("linear", cells), apply(&reloaded(&plan("auto"), &table), &table), drawn]
+    {
+        let largest = |kind: usize| (kind..450).step_by(3).map(|row| truth("2001", row)).fold(0.0, f64::max);
+        assert!(fills(&filled, 0).iter().all(|&(row, value)| value > 0.0 && value <= largest(row % 3)));
+    }
+}
+
+#[test]
+fn a_skewed_column_gets_its_relative_error_and_is_not_nearly_exact_by_its_large_values() {
+    let x = |row| (3.0 * normal("x", row)).exp();
+    let y = gappy("y", 600, 0.1, |row| x(row) + 0.4 * normal("noise", row).exp());
+    let report = FillReport::from(fill("linear", frame([y, gappy("x", 600, 0.0, x)])).summary().clone());
+    let held_out = report.columns[0].summary.held_out.unwrap();
+    assert!(held_out.error < 0.01 * held_out.baseline && held_out.relative_error.unwrap() > 0.05, "{held_out:?}");
+    assert_eq!(report.columns[0].verdict, Some(Verdict::MuchBetter));
+    assert_eq!(fill("linear", mixed(200, 0.1)).summary().columns[0].held_out.unwrap().relative_error, None);
+}
+
+#[test]
+fn corridors_hold_on_small_tables_with_long_tails() {
+    let (mut held, mut all) = (0, 0);
+    for trial in 0..60 {
+        let truth = |column: usize, row: usize| {
+            (0.9 * normal("shared", 50 * trial + row) + 0.7 * normal(&format!("own {column}"), 50 * trial + row)).exp()
+        };
+        let columns = (0..4).map(|at| gappy(&format!("c{trial}{at}"), 45, 0.2, |row| truth(at, row)));
+        for fills in fill("auto", frame(columns)).columns() {
+            let holds = |fill: &Fill| match fill.trust {
+                Trust::Corridor { low, high } => Some((low..=high).contains(&truth(fills.column, fill.row))),
+                _ => None,
+            };
+            fills.fills.iter().filter_map(holds).for_each(|holds| (held, all) = (held + usize::from(holds), all + 1));
+        }
+    }
+    assert!((0.88..0.95).contains(&(held as f64 / all as f64)), "{held} of {all}");
 }

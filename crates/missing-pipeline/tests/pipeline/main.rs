@@ -3,10 +3,12 @@
 mod awkward_tables;
 mod comparison;
 mod conformance;
+mod drift;
 mod fitting;
 mod front_door;
 mod learning;
 mod model_files;
 mod plans;
+mod rehearsal;
 mod reports;
 mod support;

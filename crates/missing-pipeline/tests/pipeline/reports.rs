@@ -37,7 +37,7 @@ fn cells_come_by_row_with_corridor_probability_and_note() {
 
 #[test]
 fn verdicts_follow_the_ratio_to_the_plain_guess() {
-    let verdict = |error, baseline, cells| Verdict::of(HeldOut { error, baseline, cells }).text();
+    let verdict = |error, baseline, cells| Verdict::of(HeldOut { error, baseline, cells, relative_error: None }).text();
     assert_eq!(verdict(4.1, 4.0, 100), "no better");
     assert_eq!(verdict(3.7, 4.0, 100), "slightly better");
     assert_eq!(verdict(3.0, 4.0, 100), "better");

@@ -47,6 +47,12 @@ pub fn uniform(purpose: &str, index: usize) -> f64 {
     (Run::default().unit(purpose, index).seed() >> 11) as f64 / (1u64 << 53) as f64
 }
 
+/// A standard normal number, by the Box-Muller transform.
+pub fn normal(purpose: &str, row: usize) -> f64 {
+    let angle = std::f64::consts::TAU * uniform(&format!("angle of {purpose}"), row);
+    (-2.0 * (1.0 - uniform(purpose, row)).ln()).sqrt() * angle.cos()
+}
+
 /// A column in which about `share` of the cells are gaps.
 pub fn gappy<T>(name: &str, rows: usize, share: f64, cell: impl Fn(usize) -> T) -> Series
 where

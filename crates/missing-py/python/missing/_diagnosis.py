@@ -30,13 +30,14 @@ def profile(data: Any, *, target: Column = None, columns: Columns = None, **read
     columns : columns
         The columns that you will use. Deletion is also costed for these and the target alone.
     **reading
-        `ignore`, `categorical`, `na`, `dont_care`, `concept`, `exact_labels` and `seed`, as for `impute`.
+        `ignore`, `categorical`, `na`, `dont_care`, `concept`, `exact_labels`, `order`, `unit`, `independent`
+        and `seed`, as for `impute`.
 
     Returns
     -------
     A report with `gaps`, `complete_rows`, `columns`, `patterns`, `contrasts`, `disguised` and `advice`.
     """
-    table = table_of(data)
+    table = table_of(data).with_index()
     return Report(_native.profile(table.frame(), settings_of(table, reading, roles_of(table, columns, target=target))))
 
 
@@ -45,7 +46,7 @@ def hide(
     rate: float | None = None,
     *,
     count: int | None = None,
-    mechanism: Literal["mcar", "mar", "mnar", "top"] = "mcar",
+    mechanism: Literal["mcar", "mar", "mnar", "top", "alike"] = "mcar",
     columns: Columns = None,
     driver: Column = None,
     target: Column = None,
@@ -60,13 +61,13 @@ def hide(
         The share of each column's known cells to hide, by default 0.1, or their number.
     mechanism : str
         `mcar`: by chance. `mar`: likelier where the column `driver` is high. `mnar`: likelier where
-        the value itself is high. `top`: the highest values.
+        the value itself is high. `top`: the highest values. `alike`: as the table's own gaps lie.
     columns, target : columns, column
         Hide cells only in these; keep the cells of this one.
     **reading
         `seed` and the others of `profile`.
     """
-    table = table_of(data)
+    table = table_of(data).with_index()
     driver = None if driver is None else table.name_of(driver)
     roles = roles_of(table, columns, target=target)
     settings = settings_of(table, reading, roles, rate=rate, count=count, mechanism=mechanism, driver=driver)
@@ -82,7 +83,6 @@ def compare(
     columns: Columns = None,
     by: Column = None,
     within_class: Column = None,
-    order: Column = None,
     folds: int | None = None,
     repeats: int | None = None,
     rows: int | None = None,
@@ -99,7 +99,7 @@ def compare(
         Also cross-validate a linear or logistic model of this column after each method, in `folds` folds.
     columns : columns
         Score only these, and predict the target from them alone.
-    by, within_class, order : column
+    by, within_class : column
         As for `impute`.
     repeats, rows : int
         How often to hide cells, and the most rows to use. By default they follow the table's size.
@@ -110,9 +110,9 @@ def compare(
     -------
     A report with `ranking`, `columns`, `validation` and `advice`.
     """
-    table = table_of(data)
+    table = table_of(data).with_index()
     target = None if target == within_class else target
-    roles = roles_of(table, columns, within_class, target=target, by=by, order=order)
+    roles = roles_of(table, columns, within_class, target=target, by=by)
     settings = settings_of(table, reading, roles, methods=listed(methods), folds=folds, repeats=repeats, rows=rows)
     return Report(_native.compare(table.frame(), settings))
 
@@ -150,7 +150,7 @@ def laws(
     -------
     A report whose `laws` each have `column`, `formula`, `terms`, `corridor` and `exact`; and `refused`.
     """
-    table = table_of(data)
+    table = table_of(data).with_index()
     options = {"corridor": corridor, "quality": quality, "reliability": reliability, "classic": classic, "split": split}
     settings = settings_of(table, reading, roles_of(table, columns), options=method_options(table, options))
     return Report(_native.laws(table.frame(), settings))
@@ -164,7 +164,7 @@ def check(data: Any, *, columns: Columns = None, **reading: Unpack[Reading]) -> 
     A report whose `suspects` each have `row` (a position, from 0), `column`, `value`, `suggested`,
     `low`, `high` and `score`.
     """
-    table = table_of(data)
+    table = table_of(data).with_index()
     return Report(_native.check(table.frame(), settings_of(table, reading, roles_of(table, columns))))
 
 

@@ -24,7 +24,6 @@ class Filling(Reading, total=False):
     by: Column
     within_class: Column
     target: Column
-    order: Column
     plan: Mapping[Column, Any]
     bounds: Mapping[Column, tuple[Any, Any]]
     round: bool
@@ -84,9 +83,13 @@ def impute(
         Spark and Dask: about how many rows to fit on.
     columns : columns
         Fill only these, even if they look like identifiers. The others still predict.
-    by, within_class, target, order : column
-        The groups to work within; the class within which to fill; a column that is neither filled
-        nor used; the order of the rows for `forward`, `backward` and `interpolate`.
+    by, within_class, target : column
+        The groups to work within; the class within which to fill; a column that is neither filled nor used.
+    order, unit : column, columns
+        The time, or `"."` for the table's order; what the rows of one subject, sensor or school share. By
+        default both are sought among the columns and a named, dated or multi-level index.
+    independent : bool, default False
+        Look for no time and no units.
     plan : dict
         Other methods for single columns: `{"age": "median", "pay": {"method": "knn", "neighbors": 3}}`.
     bounds : dict
@@ -123,7 +126,7 @@ def impute(
         sample = table_of(_cluster.sample_of(data, sample_rows, options.get("seed") or 0))
         model, _ = _native.Imputer.fit(sample.frame(), filling_settings(sample, method, options), fill=False)
         return _cluster.fill_lazily(data, model, placeholders=False)
-    table = table_of(data)
+    table = table_of(data).with_index()
     filling = _native.impute(table.frame(), filling_settings(table, method, options))
     if return_report:
         return table.changed(filling.changes), FillReport(filling)

@@ -20,7 +20,7 @@ from missing._files import write_whole
 from missing._filling import Data
 from missing._native import MissingError
 from missing._reports import FillReport, warn
-from missing._settings import Column, Columns, Tokens, filling_settings
+from missing._settings import Column, Columns, Tokens, filling_settings, listed
 from missing._tables import Table, library_of, table_of
 from missing._tables.base import default_names
 
@@ -48,7 +48,9 @@ class Imputer(TransformerMixin, Estimator):
         Spark and Dask: about how many rows to fit on.
     random_state : int, RandomState or None
         The seed. `None` is 0, so that results repeat.
-    columns, by, within_class, order, plan, bounds, round, confidence, ignore, categorical, na, dont_care, exact_labels
+    by, order, unit, independent
+        As for `impute`. New rows may have another index, so a level of it counts only where one of these names it.
+    columns, within_class, plan, bounds, round, confidence, ignore, categorical, na, dont_care, exact_labels
         As for `impute`. Only training rows use `within_class`.
 
     Attributes
@@ -83,6 +85,8 @@ class Imputer(TransformerMixin, Estimator):
         by: Column = None,
         within_class: Column = None,
         order: Column = None,
+        unit: Columns = None,
+        independent: bool = False,
         plan: Mapping[Column, Any] | None = None,
         bounds: Mapping[Column, tuple[Any, Any]] | None = None,
         round: bool = True,
@@ -108,6 +112,8 @@ class Imputer(TransformerMixin, Estimator):
         self.by = by
         self.within_class = within_class
         self.order = order
+        self.unit = unit
+        self.independent = independent
         self.plan = plan
         self.bounds = bounds
         self.round = round
@@ -149,8 +155,12 @@ class Imputer(TransformerMixin, Estimator):
         return filled
 
     def report(self, X: Any) -> FillReport:
-        """What `transform` does to these rows, with the corridor of each fill in `cells`."""
-        return FillReport(self._fill(self._new_table(X)))
+        """What `transform` does to these rows, with the corridor of each fill in `cells`.
+
+        Their known cells are scored beside the figure `at_fit`, and `drift` says if they are unlike the fitted rows.
+        """
+        frame = self._frame_of(self._new_table(X).with_index(self._model.columns))
+        return FillReport(self._model.fill_and_score(frame, bool(self.placeholders)))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The columns that `transform` gives: the fitted ones, then the indicators.
@@ -200,6 +210,7 @@ class Imputer(TransformerMixin, Estimator):
         table = self._training_table(
             _cluster.sample_of(data, sample_rows, seed) if _cluster.is_distributed(data) else data
         )
+        table = table.with_index({str(name) for key in ("by", "order", "unit") for name in listed(keywords[key])})
         settings = filling_settings(table, method, keywords, placeholders=placeholders)
         self._model, filling = _native.Imputer.fit(table.frame(), settings, fill)
         self._remember(table.names, table.has_text_names)
@@ -207,7 +218,7 @@ class Imputer(TransformerMixin, Estimator):
         return table, filling
 
     def _fill(self, table: Table) -> _native.Filling:
-        return self._model.fill(self._frame_of(table), bool(self.placeholders), partition=False)
+        return self._model.fill(self._frame_of(table.with_index(self._model.columns)), bool(self.placeholders), partition=False)
 
     def _result(self, table: Table, filling: _native.Filling) -> Any:
         warn(filling.warnings())

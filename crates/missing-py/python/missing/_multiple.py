@@ -54,13 +54,14 @@ def pool(
     confidence : float
         The share of such intervals that hold the true value.
     **reading
-        `ignore`, `categorical`, `na`, `dont_care`, `concept`, `exact_labels` and `seed`, as for `impute`.
+        `ignore`, `categorical`, `na`, `dont_care`, `concept`, `exact_labels`, `order`, `unit`, `independent`
+        and `seed`, as for `impute`.
 
     Returns
     -------
     A report whose `terms` each have `term`, `estimate`, `std_error`, `df`, `low`, `high`, `p_value` and `fmi`.
     """
-    table = table_of(data)
+    table = table_of(data).with_index()
     settings = settings_of(
         table,
         reading,
@@ -90,7 +91,7 @@ def copies(
     Analyse each copy and pool the results with `rubin`; never average the copies. `method` and
     `shift` are as for `pool`, and the other keywords as for `impute`.
     """
-    table = table_of(data)
+    table = table_of(data).with_index()
     shifts = list(by_name(table, "shift", shift).items())
     fillings = _native.copies(table.frame(), filling_settings(table, method, options, copies=count, shift=shifts))
     warn(list(dict.fromkeys(note for filling in fillings for note in filling.warnings())))

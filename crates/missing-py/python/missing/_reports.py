@@ -66,7 +66,8 @@ class Report:
 
 
 class FillReport(Report):
-    """What was filled and how well: `rows`, `gaps`, `filled`, `left`, `columns`, `notes` and `cells`."""
+    """What was filled and how well: `rows`, `gaps`, `filled`, `left`, `structure`, `drift`, `columns`,
+    `notes` and `cells`."""
 
     def __init__(self, filling: _native.Filling) -> None:
         super().__init__(filling.report())

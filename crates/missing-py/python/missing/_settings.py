@@ -30,6 +30,9 @@ class Reading(TypedDict, total=False):
     dont_care: Tokens
     concept: Tokens
     exact_labels: bool
+    order: Column
+    unit: Columns
+    independent: bool
     seed: int
 
 
@@ -44,10 +47,16 @@ def settings_of(
     """The settings of one call. `roles` are from `roles_of`."""
     if unknown := reading.keys() - Reading.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    lists = {key: names_of(table, reading.get(key)) for key in ("ignore", "categorical")}
+    lists = {key: names_of(table, reading.get(key)) for key in ("ignore", "categorical", "unit")}
+    order = reading.get("order")
+    structure = {
+        "order": None if order is None else table.name_of(order),
+        "independent": bool(reading.get("independent")),
+        "keys": table.index_names,
+    }
     tokens = [token for key, state in _TOKEN_STATES.items() for token in _tokens(table, reading.get(key), state)]
     settings = {
-        "table": {**lists, **(roles or {})},
+        "table": {**lists, **structure, **(roles or {})},
         "reading": {"tokens": tokens, "exact_labels": bool(reading.get("exact_labels"))},
         "seed": reading.get("seed"),
         **others,
@@ -75,7 +84,7 @@ def filling_settings(table: Table, method: str, keywords: Mapping[str, Any], **o
             raise MissingError(f"there is no keyword {keyword!r}; use {ours}")
     reading = {key: options.pop(key) for key in Reading.__annotations__ if key in options}
     roles = roles_of(
-        table, **{key: options.pop(key, None) for key in ("columns", "within_class", "by", "order", "target", "bounds")}
+        table, **{key: options.pop(key, None) for key in ("columns", "within_class", "by", "target", "bounds")}
     )
     roles["no_round"] = not options.pop("round", True)
     roles["indicator"] = bool(options.pop("add_indicator", False))

@@ -4,7 +4,7 @@ use missing_core::{Column, Error, HeldOut, Result, Role, Run, Table};
 use missing_numeric::corridor::Promise;
 use missing_numeric::folds::sample;
 use missing_numeric::neighbours::Donors;
-use missing_numeric::scores::error_of;
+use missing_numeric::scores::{self, error_of};
 use missing_numeric::statistics::{Moments, typical};
 use rayon::prelude::*;
 
@@ -113,7 +113,10 @@ impl AnalogyModel {
         let held_out = error_of(column.kind(), pairs()).zip(baseline).filter(|_| truths.len() > 1);
         let promise = Promise::AtLeast { quality: self.quality, reliability: RELIABILITY };
         target.corridor = promise.half_width(pairs().map(|(truth, value)| truth - value));
-        target.held_out = held_out.map(|(error, baseline)| HeldOut { error, baseline, cells: truths.len() });
+        target.held_out = held_out.map(|(error, baseline)| {
+            let relative_error = scores::held_out(column.kind(), pairs(), 0.0).and_then(|own| own.relative_error);
+            HeldOut { error, baseline, cells: truths.len(), relative_error }
+        });
         for (truth, estimate) in
             truths.iter().zip(estimates).filter_map(|(truth, estimates)| Some((truth, estimates.rows.as_ref()?)))
         {

@@ -6,8 +6,8 @@
 
 use std::collections::BTreeMap;
 
-use missing_core::{Column, HeldOut, Kind, Run, Schema, Table};
-use missing_numeric::scores::error_of;
+use missing_core::{Column, HeldOut, Run, Schema, Table};
+use missing_numeric::scores;
 use missing_numeric::statistics::typical;
 use serde::{Deserialize, Serialize};
 
@@ -189,10 +189,5 @@ impl Repertoire {
 
 /// The summary compares every method with the mean, and not with the corridors' blind guess.
 fn held_out(trials: &[Trial], column: &Column) -> Option<HeldOut> {
-    let mean = typical(column)?;
-    Some(HeldOut {
-        error: error_of(Kind::Number, trials.iter().map(|trial| (trial.value, trial.predicted)))?,
-        baseline: error_of(Kind::Number, trials.iter().map(|trial| (trial.value, mean)))?,
-        cells: trials.len(),
-    })
+    scores::held_out(column.kind(), trials.iter().map(|trial| (trial.value, trial.predicted)), typical(column)?)
 }

@@ -1,8 +1,9 @@
 //! All that is learned for one column to fill.
 
-use missing_core::{ColumnFills, Fallback, Fill, HeldOut, Prediction, Schema, Source, Trust};
+use missing_core::{ColumnFills, Fallback, HeldOut, Prediction, Schema, Source, Trust};
 use missing_numeric::corridor::Promise;
 use missing_numeric::encoding::Code;
+use missing_numeric::recalibration::{Recalibration, Scored};
 use missing_numeric::{scores, statistics};
 use serde::{Deserialize, Serialize};
 
@@ -10,10 +11,13 @@ use super::calibrate::{CellEstimate, Domain, LabelCalibration, QuantityCalibrati
 use super::correct::Corrector;
 use super::joint::JointModels;
 use super::query::{Estimates, Query, Training};
+use super::rehearsed::{Reblend, Rehearsed};
 use super::stack::Stack;
 
 /// The error figure is adjusted if gaps are expected to cost this many times what known cells do.
 const HARDER: f64 = 1.5;
+/// With so many rehearsed runs, a unit that lacks the column is no longer foreign.
+const FEWEST_RUNS_FOR_UNITS: usize = 10;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ColumnModel {
@@ -21,7 +25,12 @@ pub struct ColumnModel {
     pub column: usize,
     stack: Stack,
     correctors: Vec<Corrector>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reblend: Option<Reblend>,
     calibration: Calibration,
+    /// For rehearsed votes on rare labels.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    recalibration: Option<Recalibration>,
     domain: Domain,
     /// The mean or mode, for rows with nothing to predict from.
     typical: f64,
@@ -37,55 +46,77 @@ enum Calibration {
 }
 
 impl ColumnModel {
-    /// Fits on the rows that know the column, and guesses each of them as if it were a gap.
-    pub fn fit(known: Query<'_>, column: usize, training: Training<'_>) -> (Self, Vec<CellEstimate>) {
-        let (stack, mut estimates) = Stack::fit(known, training);
+    /// Fits on the rows that know the column, and guesses each cell that it is scored on: the `rehearsed`
+    /// ones if there are any, and else each known cell as if it were a gap.
+    pub fn fit(
+        known: Query<'_>,
+        column: usize,
+        training: Training<'_>,
+        rehearsed: &[Rehearsed],
+    ) -> (Self, Vec<CellEstimate>) {
+        let (mut stack, mut estimates) = Stack::fit(known, training);
         let correctors = Corrector::fit_all(known, training, &mut estimates);
-        let (cells, rows, confidence) = (known.table.column(column), known.asked_rows(), training.run.confidence());
+        let (cells, confidence) = (known.table.column(column), training.run.confidence());
+        let hidden: Vec<usize> = rehearsed.iter().flat_map(|round| &round.rows).copied().collect();
+        let votes: Vec<CellEstimate> = rehearsed.iter().flat_map(|round| &round.votes).copied().collect();
+        let runs: usize = rehearsed.iter().map(|round| round.runs).sum();
+        let (mut scored, mut promise, mut reblend) = (known, Promise::OnAverage(confidence), None);
+        if !hidden.is_empty() {
+            (scored, promise) = (Query { rows: &hidden, ..known }, Promise::for_runs(confidence, hidden.len(), runs));
+            estimates = Rehearsed::joined(rehearsed, &estimates);
+            reblend = (training.effort.is_some() && votes.is_empty()).then(|| Reblend::fit(scored, &mut estimates));
+        }
+        stack.prune(|name| reblend.as_ref().is_some_and(|reblend| reblend.has(name)));
+
+        let rows = scored.asked_rows();
         let calibration = match known.code() {
             Code::Quantity(scale) => {
                 let cells = QuantityCells { table: known.table, column, rows: &rows, scale };
-                Calibration::Quantity(QuantityCalibration::fit(
-                    cells,
-                    &estimates,
-                    training.laws,
-                    Promise::OnAverage(confidence),
-                ))
+                Calibration::Quantity(QuantityCalibration::fit(cells, &estimates, training.laws, promise))
             }
             Code::Labels(classes) => Calibration::Label(LabelCalibration::fit(known, classes)),
         };
-        let (variable, domain, typical) =
-            (known.variable, Domain::fit(known), statistics::typical(cells).unwrap_or(f64::NAN));
-        let target =
-            Self { variable, column, stack, correctors, calibration, domain, typical, held_out: None, confidence };
-        let guesses = target.calibrated(known, &estimates);
-
-        let truth = || rows.iter().map(|&row| cells.values()[row]);
-        let error = scores::error_of(cells.kind(), truth().zip(guesses.iter().map(CellEstimate::value)));
-        let baseline = scores::error_of(cells.kind(), truth().map(|truth| (truth, typical)));
+        let (truth, typical) =
+            (rows.iter().map(|&row| cells.values()[row]), statistics::typical(cells).unwrap_or(f64::NAN));
+        let voted: Vec<Scored> = truth.clone().zip(votes.iter().map(|vote| vote.fill(0))).collect();
+        let target = Self {
+            variable: known.variable,
+            column,
+            stack,
+            correctors,
+            reblend,
+            calibration,
+            recalibration: Recalibration::fit(cells.kind(), &voted, typical, promise),
+            domain: Domain::fit(known).with_all_labels_of(if runs < FEWEST_RUNS_FOR_UNITS {
+                &[]
+            } else {
+                training.units
+            }),
+            typical,
+            held_out: None,
+            confidence,
+        };
+        let guesses = target.calibrated(scored, &estimates);
         // The mean has seen each cell; without it, it would be further off by this factor.
-        let unseen = if cells.kind().is_label() { 1.0 } else { rows.len() as f64 / (rows.len() as f64 - 1.0) };
-        let held_out = error.zip(baseline).map(|(error, baseline)| HeldOut {
-            error,
-            baseline: baseline * unseen,
-            cells: rows.len(),
-        });
-        (Self { held_out, ..target }, guesses)
+        let count = known.rows.len() as f64;
+        let unseen = if cells.kind().is_label() { 1.0 } else { count / (count - 1.0) };
+        let held_out = scores::held_out(cells.kind(), truth.zip(guesses.iter().map(CellEstimate::value)), typical);
+        (Self { held_out: held_out.map(|own| HeldOut { baseline: own.baseline * unseen, ..own }), ..target }, guesses)
     }
 
-    /// Raises the error figure where the rows with gaps are harder than those that it was measured
-    /// on, as when a law's inputs go missing with the column.
-    pub fn allow_for_gaps(&mut self, known: &[CellEstimate], gaps: &[(usize, CellEstimate)]) {
-        let on_known = statistics::mean(&Vec::from_iter(known.iter().map(CellEstimate::expected_loss)));
+    /// Raises the error figure where the rows with gaps are harder than those that it was measured on, as when a
+    /// law's inputs go missing with the column. A few runs may as well lie in a calm season, so a rehearsed figure can also fall.
+    pub fn allow_for_gaps(&mut self, scored: &[CellEstimate], gaps: &[(usize, CellEstimate)], is_rehearsed: bool) {
+        let on_scored = statistics::mean(&Vec::from_iter(scored.iter().map(CellEstimate::expected_loss)));
         let on_gaps = statistics::mean(&Vec::from_iter(gaps.iter().map(|gap| gap.1.expected_loss())));
-        if let (Some(held_out), Some(on_known), Some(on_gaps)) = (&mut self.held_out, on_known, on_gaps)
-            && on_gaps > HARDER * on_known
-        {
-            let raised = match self.calibration {
-                Calibration::Quantity(_) => (held_out.error.powi(2) + on_gaps - on_known).sqrt(),
-                Calibration::Label(_) => held_out.error + on_gaps - on_known,
-            };
+        let (Some(held_out), Some(on_scored), Some(on_gaps)) = (&mut self.held_out, on_scored, on_gaps) else { return };
+        let is_quantity = matches!(self.calibration, Calibration::Quantity(_));
+        if on_gaps > HARDER * on_scored {
+            let excess = on_gaps - on_scored;
+            let raised = if is_quantity { (held_out.error.powi(2) + excess).sqrt() } else { held_out.error + excess };
             held_out.error = raised.min(held_out.baseline).max(held_out.error);
+        } else if is_rehearsed && is_quantity && on_gaps < on_scored && on_scored.is_finite() {
+            held_out.error *= (on_gaps / on_scored).sqrt();
         }
     }
 
@@ -95,6 +126,7 @@ impl ColumnModel {
         }
         let mut estimates = self.stack.predict(query);
         self.correctors.iter().for_each(|corrector| corrector.apply(query, &mut estimates));
+        self.reblend.iter().for_each(|reblend| reblend.apply(query, &mut estimates));
         self.calibrated(query, &estimates)
     }
 
@@ -124,12 +156,7 @@ impl ColumnModel {
 
     /// The fills among guesses for `(table row, guess)`.
     pub fn fills(&self, method: &str, guesses: &[(usize, CellEstimate)]) -> ColumnFills {
-        let fill = |(row, guess): &(usize, CellEstimate)| Fill {
-            row: *row,
-            value: guess.value(),
-            source: guess.source,
-            trust: guess.trust,
-        };
+        let fill = |(row, guess): &(usize, CellEstimate)| guess.fill(*row);
         let mut fills = ColumnFills {
             held_out: self.held_out,
             ..ColumnFills::new(self.column, method, guesses.iter().map(fill).collect())
@@ -141,6 +168,7 @@ impl ColumnModel {
                 .filter_map(|(row, guess)| Some((*row, calibration.law_text(guess.law?).to_owned())))
                 .collect();
         }
+        self.recalibration.iter().for_each(|recalibration| recalibration.apply(&mut fills));
         fills
     }
 

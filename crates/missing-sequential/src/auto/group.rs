@@ -1,33 +1,19 @@
 //! Columns that are modelled together. An ordinary table is one group; a wide one is several.
 
-use missing_core::{Law, Result, Run, Schema, Stage, Table};
-use missing_numeric::encoding::{Code, Encoding, Scale};
+use missing_core::{Result, Run, Schema};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::calibrate::CellEstimate;
 use super::column::ColumnModel;
-use super::effort::Effort;
 use super::joint::JointModels;
-use super::keys::Keys;
-use super::layout::{GroupColumns, PrincipalComponents};
-use super::query::{Query, Training};
-use super::sample::{Holdout, Sample};
-use super::stack::neighbours::useful_donors;
+use super::joint_fit::{JointFit, Request, TrainingRows};
+use super::layout::GroupColumns;
+use super::query::Query;
+use super::rehearsed::Rehearsed;
 
 /// New rows whose joint predictions are held at once.
 const ROWS_A_PASS: usize = 4096;
-
-/// What is asked of a table.
-#[derive(Clone, Copy)]
-pub struct Request<'a> {
-    pub table: &'a Table,
-    /// For a wide table, its components with each row's sums.
-    pub components: Option<(&'a PrincipalComponents, &'a [Vec<f64>])>,
-    /// Whether known cells are guessed as well as gaps.
-    pub with_known: bool,
-    pub stage: &'a Stage,
-}
 
 /// For each target of a group, `(table row, guess)` in any order.
 pub type CellEstimates = Vec<Vec<(usize, CellEstimate)>>;
@@ -39,106 +25,40 @@ pub struct ColumnGroup {
     pub targets: Vec<ColumnModel>,
 }
 
-/// What a group is fitted on.
-pub struct TrainingRows<'a> {
-    /// Table rows in random order.
-    pub rows: &'a [usize],
-    pub holdout: &'a Holdout,
-    /// By table column, whether it needs a model.
-    pub is_target: &'a [bool],
-    pub laws: &'a [Law],
-    /// `None` for the linear stage alone.
-    pub effort: Option<Effort>,
-}
-
-impl GroupColumns {
-    fn sample(&self, request: Request<'_>, rows: &[usize], targets: &[usize], with_known: bool) -> Sample<'static> {
-        let values: Vec<&[f64]> = self.columns.iter().map(|&column| request.table.column(column).values()).collect();
-        let width = values.len() + request.components.map_or(0, |components| components.0.count());
-        let mut cells = Vec::with_capacity(rows.len() * width);
-        for &row in rows {
-            cells.extend(values.iter().map(|values| values[row]));
-            if let Some((components, sums)) = request.components {
-                cells.extend(components.scores_without(&self.columns[..self.own], request.table, row, &sums[row]));
-            }
-        }
-        Sample {
-            cells,
-            width,
-            targets: (0..width).map(|variable| targets.contains(&variable)).collect(),
-            with_known,
-            holdout: None,
-        }
-    }
-
-    /// The variables that need a model.
-    pub fn targets(&self, is_target: &[bool]) -> Vec<usize> {
-        (0..self.own).filter(|&variable| is_target[self.columns[variable]]).collect()
-    }
-}
-
 impl ColumnGroup {
-    /// Fits the group and answers the request for its training rows. The stage advances by the
-    /// rows once for the joint models of each target, and once for each target.
+    /// Fits the group and answers the request for its training rows. The stage advances by the rows once for
+    /// the joint models of each target, once for each target, and once for each round that rehearses one.
     pub fn fit(
         members: GroupColumns,
         training: &TrainingRows<'_>,
         request: Request<'_>,
         run: &Run,
     ) -> Result<(Self, CellEstimates)> {
-        let (table, table_rows, variables) = (request.table, training.rows, members.targets(training.is_target));
-        let sample =
-            Sample { holdout: Some(training.holdout), ..members.sample(request, table_rows, &variables, true) };
-        let code = |variable: usize| match members.columns.get(variable) {
-            Some(&column) => Code::new(table.column(column), &sample.column(variable)),
-            None => Code::Quantity(Scale::plain(&sample.column(variable))),
-        };
-        let plain = Encoding { codes: (0..sample.width).map(code).collect() };
-        let (mut joint, mut predictions) = JointModels::fit(plain, &sample, training.holdout, training.effort, run);
-        if training.effort.is_some() {
-            let any = Query {
-                table,
-                table_rows,
-                sample: &sample,
-                joint: &joint,
-                predictions: &predictions,
-                variable: 0,
-                rows: &[],
-            };
-            joint.donors = useful_donors(any);
-            predictions.nearest = joint.donors.as_ref().map(|pool| pool.search(&sample, sample.rows()));
+        let variables = members.targets(training.is_target);
+        let fit = JointFit::new(&members, training, request, &variables, None, run);
+        request.stage.advance(variables.len() * training.rows.len())?;
+        let mut rehearsed: Vec<Vec<Rehearsed>> = variables.iter().map(|_| Vec::new()).collect();
+        for (index, round) in training.rehearsal.rounds.iter().zip(training.emptier.iter().copied()).enumerate() {
+            for (at, own) in fit.rehearse(round, &variables, &run.unit("round", index))? {
+                rehearsed[at].push(own);
+            }
         }
-        request.stage.advance(variables.len() * sample.rows())?;
-        // Where known cells are judged, lookups would make a suspect of every exception to a habit.
-        let keys = if training.effort.is_some() && !request.with_known {
-            Keys::new(&sample, members.columns.iter().map(|&column| table.column(column).values()).collect())
-        } else {
-            Keys::default()
-        };
-        let fit_target = |&variable: &usize| {
+        let fit_target = |(&variable, rehearsed): (&usize, Vec<Rehearsed>)| {
             let (known, unknown): (Vec<usize>, Vec<usize>) =
-                (0..sample.rows()).partition(|&row| !sample.cell(row, variable).is_nan());
-            let query = Query {
-                table,
-                table_rows,
-                sample: &sample,
-                joint: &joint,
-                predictions: &predictions,
-                variable,
-                rows: &known,
-            };
-            let (column, &TrainingRows { effort, laws, .. }) = (members.columns[variable], training);
-            let grain = table.column(column).spec().grain;
-            let own = Training { effort, keys: &keys, laws, grain, run: &run.unit("column", column) };
-            let (mut target, held_out) = ColumnModel::fit(query, column, own);
+                (0..fit.sample.rows()).partition(|&row| !fit.sample.cell(row, variable).is_nan());
+            let (query, column) = (fit.query(variable, &known), members.columns[variable]);
+            let run = run.unit("column", column);
+            let (mut target, held_out) = ColumnModel::fit(query, column, fit.training(column, &run), &rehearsed);
             let mut guesses = guess(&target, Query { rows: &unknown, ..query });
-            target.allow_for_gaps(&held_out, &guesses);
+            target.allow_for_gaps(&held_out, &guesses, !rehearsed.is_empty());
             if request.with_known {
                 guesses.extend(query.asked_rows().into_iter().zip(held_out));
             }
-            request.stage.advance(sample.rows()).map(|()| (target, guesses))
+            request.stage.advance(fit.sample.rows()).map(|()| (target, guesses))
         };
-        let (targets, guesses) = variables.par_iter().with_max_len(1).map(fit_target).collect::<Result<_>>()?;
+        let (targets, guesses) =
+            variables.par_iter().zip(rehearsed).with_max_len(1).map(fit_target).collect::<Result<_>>()?;
+        let joint = fit.joint;
         Ok((Self { members, joint, targets }, guesses))
     }
 

@@ -10,6 +10,9 @@
 //! 4. The correctors in [`correct`] take out what the blend still misses.
 //! 5. [`calibrate`] turns the held-out errors into corridors and probabilities.
 //!
+//! Where gaps lie together, steps 2 to 4 are first run on tables with such gaps moved onto known cells. The
+//! [`rehearsed`] estimates then give the last blend and the calibration.
+//!
 //! [`column`](mod@column) runs steps 3 to 5, and [`group`] steps 2 to 5. The seed decides folds and trees, and rows
 //! are dealt by position, so another order of the rows or columns gives slightly different fills of
 //! the same quality.
@@ -20,10 +23,12 @@ mod correct;
 mod effort;
 mod group;
 mod joint;
+mod joint_fit;
 mod keys;
 mod layout;
 mod model;
 mod query;
+mod rehearsed;
 mod sample;
 mod stack;
 

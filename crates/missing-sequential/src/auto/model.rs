@@ -1,6 +1,7 @@
 //! Fits the groups of a table's columns, and gathers their estimates.
 
 use missing_core::{ColumnFills, Error, Fallback, Fill, Fills, Law, Model, Result, Run, Schema, Source, Table};
+use missing_numeric::rehearsal::Rehearsal;
 use missing_numeric::statistics;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::calibrate::CellEstimate;
 use super::column::ColumnModel;
 use super::effort::Effort;
-use super::group::{CellEstimates, ColumnGroup, Request, TrainingRows};
+use super::group::{CellEstimates, ColumnGroup};
+use super::joint_fit::{Request, TrainingRows};
 use super::layout::{GroupColumns, Layout, PrincipalComponents};
 use super::sample::Holdout;
 
@@ -74,17 +76,32 @@ impl AutoModel {
         rows.iter().for_each(|&row| is_other[row] = false);
         let other_rows: Vec<usize> = (0..table.height()).filter(|&row| is_other[row]).collect();
         let targets: usize = groups.iter().map(|members| members.targets(&is_target).len()).sum();
-        let stage = run.stage("filling", targets * (2 * rows.len() + other_rows.len()));
-        let sums = components.as_ref().map(|components| components.sums(table));
-        let request = Request {
-            table,
-            components: components.as_ref().zip(sums.as_deref()),
-            with_known: purpose == Purpose::AllCells,
-            stage: &stage,
-        };
+        let rehearsal = &if purpose == Purpose::AllCells { Rehearsal::default() } else { Rehearsal::of(table, run) };
+        let rehearsed = rehearsal.columns.iter().filter(|&&column| !is_plain[column]).count() * rehearsal.rounds.len();
+        let stage = run.stage("filling", targets * (2 * rows.len() + other_rows.len()) + rehearsed * rows.len());
+        let emptier: Vec<Table> = rehearsal.rounds.iter().map(|round| round.table(table)).collect::<Result<_>>()?;
+        let with_sums = |table| (table, components.as_ref().map(|components| components.sums(table)));
+        let tables: Vec<_> = [table].into_iter().chain(&emptier).map(with_sums).collect();
+        let (with_known, stage) = (purpose == Purpose::AllCells, &stage);
+        let requests: Vec<Request> = (tables.iter())
+            .map(|(table, sums)| Request {
+                table,
+                components: components.as_ref().zip(sums.as_deref()),
+                with_known,
+                stage,
+            })
+            .collect();
+        let (request, emptier) = (requests[0], &requests[1..]);
         let effort = beyond_linear.then(|| Effort { rows: rows.len(), columns: table.predictors().len() });
-        let training =
-            TrainingRows { rows: &rows, holdout: &Holdout::each_row(rows.len()), is_target: &is_target, laws, effort };
+        let training = TrainingRows {
+            rows: &rows,
+            holdout: &Holdout::each_row(rows.len()),
+            is_target: &is_target,
+            laws,
+            rehearsal,
+            emptier,
+            effort,
+        };
         let fit_group = |members: GroupColumns| {
             // The word seeds the streams, so another would change every fill.
             let run = run.unit("panel", members.columns[0]);

@@ -31,6 +31,8 @@ pub struct Training<'a> {
     pub effort: Option<Effort>,
     pub keys: &'a Keys<'a>,
     pub laws: &'a [Law],
+    /// The variables that name the table's units.
+    pub units: &'a [usize],
     /// How the column's fills are rounded.
     pub grain: Grain,
     /// The column's own.
@@ -111,6 +113,8 @@ impl NamedValues {
 pub struct Estimates {
     /// For one row after another, its [outputs](Query::outputs).
     pub outputs: Vec<f32>,
+    /// What each base learner gave.
+    pub candidates: NamedValues,
     /// Each has one number a row, which rises with the error to expect there.
     pub hints: NamedValues,
     /// `(row, an output, the very quantity that it stands for)`, since outputs have only 7 digits.

@@ -1,6 +1,6 @@
 //! The table as it is filled so far, and the growing of one column's forest on it.
 
-use missing_core::{ColumnFills, Fallback, Fill, HeldOut, Run, Source, Table};
+use missing_core::{ColumnFills, Fallback, Fill, Run, Source, Table};
 use missing_numeric::encoding::Code;
 use missing_numeric::{folds, scores, statistics};
 use missing_trees::{ExtraTrees, Matrix, Outcome};
@@ -121,9 +121,7 @@ impl<'a> Working<'a> {
         let truth = || rows.iter().map(|&row| cells.values()[row as usize]);
         let guesses =
             grown.out_of_bag.chunks_exact(learner.outputs.count()).map(|outputs| learner.outputs.value(outputs));
-        let errors = scores::error_of(cells.kind(), truth().zip(guesses))
-            .zip(scores::error_of(cells.kind(), truth().map(|truth| (truth, typical))));
-        learner.held_out = errors.map(|(error, baseline)| HeldOut { error, baseline, cells: rows.len() });
+        learner.held_out = scores::held_out(cells.kind(), truth().zip(guesses), typical);
         learner.forest = Some(grown.forest);
         let change = self.refill(&learner);
         self.write(place);

@@ -96,7 +96,7 @@ impl<'a> Gathered<'a> {
                     [Note::cells(NoteKind::Fallback, name, unmarked, Fallback::EmptyGroup.description())],
                 );
             }
-            self.add(ColumnFills { held_out: None, ..fills });
+            self.add(fills);
         }
     }
 
@@ -125,7 +125,8 @@ impl<'a> Gathered<'a> {
             }
         }
         let is_label = self.table.column(more.column).kind().is_label();
-        all.held_out = all.held_out.into_iter().chain(more.held_out).reduce(|a, b| joined(a, b, is_label));
+        let share = all.fills.len() as f64 / (all.fills.len() + more.fills.len()) as f64;
+        all.held_out = all.held_out.into_iter().chain(more.held_out).reduce(|a, b| joined(a, b, share, is_label));
         all.confidence = all.confidence.or(more.confidence);
         all.fills.append(&mut more.fills);
         all.remarks.append(&mut more.remarks);
@@ -138,12 +139,14 @@ fn renumbered(mut fills: ColumnFills, in_table: impl Fn(usize) -> usize) -> Colu
     fills
 }
 
-/// The errors over the cells of both: shares of wrong labels add up, and so do squared errors.
-fn joined(a: HeldOut, b: HeldOut, is_label: bool) -> HeldOut {
-    let cells = a.cells.saturating_add(b.cells);
-    let share = a.cells as f64 / cells.max(1) as f64;
-    let join = |a: f64, b: f64| {
-        if is_label { share * a + (1.0 - share) * b } else { (share.sqrt() * a).hypot((1.0 - share).sqrt() * b) }
-    };
-    HeldOut { error: join(a.error, b.error), baseline: join(a.baseline, b.baseline), cells }
+/// The errors over the fills of both, of which `a` has this `share`: shares of wrong labels add up, and so do squared errors.
+fn joined(a: HeldOut, b: HeldOut, share: f64, is_label: bool) -> HeldOut {
+    let mix = |a: f64, b: f64| share * a + (1.0 - share) * b;
+    let join = |a: f64, b: f64| if is_label { mix(a, b) } else { (share.sqrt() * a).hypot((1.0 - share).sqrt() * b) };
+    HeldOut {
+        error: join(a.error, b.error),
+        baseline: join(a.baseline, b.baseline),
+        cells: a.cells.saturating_add(b.cells),
+        relative_error: a.relative_error.into_iter().chain(b.relative_error).reduce(mix),
+    }
 }

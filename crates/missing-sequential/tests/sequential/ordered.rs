@@ -1,6 +1,6 @@
 //! Forward, backward and interpolated fills.
 
-use missing_core::{Imputer, NoteKind, Run, Table};
+use missing_core::{NoteKind, Table};
 use missing_sequential::{Ordered, Way, Within};
 
 use crate::support::{apply, filled_cells, grouped, impute, notes, table, table_with};
@@ -51,6 +51,8 @@ fn nothing_crosses_a_group_boundary() {
 
 #[test]
 fn text_cannot_order_rows() {
-    let error = way(Way::Forward).impute(&by_day("day,v\nMon,1\nTue,_"), &Run::default()).unwrap_err();
+    let options = missing_core::TableOptions { order: Some("day".into()), ..Default::default() };
+    let error =
+        Table::with_options(missing_core::example::frame("day,v\nMon,1\nTue,_").unwrap(), &options).unwrap_err();
     assert!(error.to_string().starts_with("column \"day\" cannot order the rows"));
 }

@@ -1,7 +1,7 @@
 """What every adapter does."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 from functools import cache
 from numbers import Integral
 from typing import Any
@@ -38,6 +38,12 @@ class Table(ABC):
         #: Whether it came as a single column, and so goes back as one.
         self.is_vector = is_vector
         self.names = default_names(shape[1]) if labels is None else [str(label) for label in labels]
+        #: The levels of its index that follow the columns in `frame`.
+        self.index_names: list[str] = []
+
+    def with_index(self, only: Container[str | None] | None = None) -> "Table":
+        """The same table, in which a named, dated or multi-level index counts as columns."""
+        return self
 
     @property
     def has_text_names(self) -> bool:

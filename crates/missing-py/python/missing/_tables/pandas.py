@@ -1,12 +1,12 @@
 """pandas data frames and series. They go through NumPy, so PyArrow is not needed."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from missing._native import Changes, Frame
+from missing._native import Changes, Frame, MissingError
 from missing._tables import cells, objects
 from missing._tables.base import Table
 from missing._tables.cells import Array
@@ -28,14 +28,25 @@ class PandasTable(Table):
         self._data = data.to_frame() if data.ndim == 1 else data
         super().__init__(self._data.columns.tolist(), self._data.shape, is_vector=data.ndim == 1)
         self._columns = _columns_of(self._data)
+        self._levels: dict[str, int] = {}
+
+    def with_index(self, only: Container[str | None] | None = None) -> Table:
+        levels = _levels_of(self._data.index)
+        self._levels = {name: at for name, at in levels if name not in self.names and (only is None or name in only)}
+        self.index_names = list(self._levels)
+        return self
 
     def _frame(self, names: Sequence[str]) -> Frame:
-        return Frame.from_columns(names, [_encode(column) for column in self._columns])
+        index = [_level_cells(self._data.index, at) for at in self._levels.values()]
+        return Frame.from_columns([*names, *self.index_names], [_encode(it) for it in self._columns + index])
 
     def changed(self, changes: Changes) -> Any:
+        changed = changes.cells()
+        if any(position >= len(self._columns) for position, _, _ in changed):
+            raise MissingError("the index never changes; make it a column with reset_index()")
         new = {
             position: _written(self._columns[position], cells.rows_of(rows), *cells.decode(wire))
-            for position, rows, wire in changes.cells()
+            for position, rows, wire in changed
         }
         can_assemble = create_dataframe_from_blocks is not None and type(self._data) is pd.DataFrame
         result = self._assembled(new) if can_assemble else self._replaced(new)
@@ -81,6 +92,21 @@ class PandasTable(Table):
         joined = pd.concat([result, pd.DataFrame(flags, result.index, labels)], axis=1)
         joined.columns.names = own.names
         return joined.__finalize__(result)
+
+
+def _levels_of(index: Any) -> list[tuple[str, int]]:
+    """The levels that say something of the rows, with the names that `reset_index` would give them."""
+    if index.nlevels > 1:
+        return [(f"level_{at}" if name is None else str(name), at) for at, name in enumerate(index.names)]
+    if index.name is not None:
+        return [(str(index.name), 0)]
+    return [("index", 0)] if isinstance(index, (pd.DatetimeIndex, pd.PeriodIndex, pd.TimedeltaIndex)) else []
+
+
+def _level_cells(index: Any, at: int) -> Any:
+    level = index.get_level_values(at)
+    level = level.to_timestamp() if isinstance(level, pd.PeriodIndex) else level
+    return np.asarray(level) if isinstance(level.dtype, np.dtype) else level.array
 
 
 def _columns_of(data: Any) -> list[Any]:

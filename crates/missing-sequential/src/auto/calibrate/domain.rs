@@ -59,6 +59,12 @@ impl Domain {
         domain
     }
 
+    /// The domain that takes in all labels of these predictors.
+    pub fn with_all_labels_of(mut self, predictors: &[usize]) -> Self {
+        self.foreign_labels.retain(|label| !predictors.contains(&label.0));
+        self
+    }
+
     pub fn excludes(&self, row: &[f64]) -> bool {
         self.ranges.iter().any(|&(predictor, low, high)| row[predictor] < low || row[predictor] > high)
             || self.foreign_labels.iter().any(|&(predictor, label)| row[predictor] == label)

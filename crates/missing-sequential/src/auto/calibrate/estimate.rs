@@ -1,6 +1,6 @@
 //! A value for one cell, with how far it can be trusted.
 
-use missing_core::{Prediction, Source, Trust};
+use missing_core::{Fill, Prediction, Source, Trust};
 
 /// What is said of one cell.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +20,10 @@ impl CellEstimate {
             Prediction::Label { probability, .. } => 1.0 - probability,
             Prediction::None => f64::NAN,
         }
+    }
+
+    pub fn fill(&self, row: usize) -> Fill {
+        Fill { row, value: self.value(), source: self.source, trust: self.trust }
     }
 
     pub fn value(&self) -> f64 {

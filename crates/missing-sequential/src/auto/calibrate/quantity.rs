@@ -13,7 +13,7 @@ use missing_numeric::statistics::quantile;
 use serde::{Deserialize, Serialize};
 
 use super::estimate::CellEstimate;
-use crate::auto::correct::lookups::NOT_LOOKED_UP;
+use crate::auto::correct::lookups::{ALL_BUT_GIVEN, NOT_LOOKED_UP};
 use crate::auto::query::Estimates;
 use crate::auto::stack::joint::GAUSSIAN_DEVIATION;
 
@@ -23,8 +23,6 @@ const FEWEST_TRIALS: usize = 5;
 const EXACT: f64 = 0.01;
 /// No row expects less than this share of the mean error.
 const LEAST_SPREAD: f64 = 0.1;
-/// The share of a prediction that lookups leave, if they all but give it.
-const ALL_BUT_GIVEN: f32 = 0.25;
 /// The share of known cells whose Gaussian deviation counts as usual.
 const USUAL_SHARE: f64 = 0.95;
 /// The mean size of a normal error, in deviations.
@@ -114,6 +112,14 @@ impl QuantityCalibration {
         let predicted: Vec<usize> = lawless.iter().copied().filter(is_predicted).collect();
         let judged = if predicted.len() < promise.errors_needed() { lawless } else { predicted };
         let scores = judged.iter().map(|&at| cells.reach(at, values[at]) / (spreads[at] * cells.scale.unit()));
+        let mut scores: Vec<f64> = scores.collect();
+        // Corridors end at the known range, so none would have held a cell that alone is an end of it.
+        let (spec, widest) = (cells.table.column(cells.column).spec(), scores.iter().copied().fold(0.0, f64::max));
+        for end in spec.range.filter(|_| spec.bounds.is_none()).into_iter().flat_map(<[f64; 2]>::from) {
+            if let [only] = Vec::from_iter((0..judged.len()).filter(|&at| cells.truth(judged[at]) == end).take(2))[..] {
+                scores[only] = widest;
+            }
+        }
         Self { half_width: promise.half_width(scores), ..calibration }
     }
 

@@ -27,6 +27,8 @@ const LEAST_GAIN: f64 = 0.002;
 const WHOLE_PULL: f64 = 0.95;
 /// A hint: the share of each prediction that no lookup gave.
 pub const NOT_LOOKED_UP: &str = "not looked up";
+/// That share, if lookups all but give the prediction.
+pub const ALL_BUT_GIVEN: f32 = 0.25;
 
 /// How far the known cells of a group agree. Each kind earns a pull of its own.
 #[derive(Clone, Copy)]

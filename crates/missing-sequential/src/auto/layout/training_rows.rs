@@ -16,6 +16,12 @@ const PART_FOR_LABELS: usize = 4;
 /// The training rows, in random order.
 pub fn training_rows(table: &Table, predictors: &[usize], run: &Run) -> Vec<usize> {
     let mut rows = folds::shuffled(table.height(), &mut run.stream("training rows", 0));
+    // An exact copy would vouch for its row in every fold, and teaches nothing more.
+    if let Some(copies) = table.structure().filter(|it| it.repeated_rows && it.unit.len() == predictors.len()) {
+        let mut is_copy = vec![false; rows.len()];
+        copies.sequences().flat_map(|rows| &rows[1..]).for_each(|&row| is_copy[row as usize] = true);
+        rows.retain(|&row| !is_copy[row]);
+    }
     let size = effort::training_rows(predictors.len()).min(rows.len());
     if size == rows.len() {
         return rows;

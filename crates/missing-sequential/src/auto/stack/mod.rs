@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::joint::JointModels;
 use super::query::{Estimates, Query, Training};
-use blend::Blend;
+pub use blend::Blend;
 use learner::{BaseLearner, Predictions};
 
 macro_rules! base_learners {
@@ -51,6 +51,12 @@ base_learners! {
     forests::Forests,
 }
 
+impl Predictions {
+    fn estimates(self, outputs: Vec<f32>) -> Estimates {
+        Estimates { outputs, candidates: self.candidates, hints: self.hints, exact: Vec::new() }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Stack {
     learners: Vec<Learner>,
@@ -61,20 +67,25 @@ impl Stack {
     /// Fits on rows that know the variable, and predicts each of them as if it were a gap.
     pub fn fit(known: Query<'_>, training: Training<'_>) -> (Self, Estimates) {
         let mut so_far = Predictions::default();
-        let mut learners = Learner::fit_all(known, training, &mut so_far);
+        let learners = Learner::fit_all(known, training, &mut so_far);
         let (blend, outputs) = if training.effort.is_some() {
             Blend::cross_validated(&so_far.candidates, &known.truth(), known.outputs())
         } else {
             (Blend::only(joint::GAUSSIAN), so_far.candidates.get(joint::GAUSSIAN).unwrap_or_default().to_vec())
         };
-        learners.iter_mut().for_each(|learner| learner.prune(&|name| blend.has(name)));
-        (Self { learners, blend }, Estimates { outputs, hints: so_far.hints, exact: Vec::new() })
+        (Self { learners, blend }, so_far.estimates(outputs))
+    }
+
+    /// Drops what has no weight in its blend, unless it `is_needed` elsewhere.
+    pub fn prune(&mut self, is_needed: impl Fn(&str) -> bool) {
+        self.learners.iter_mut().for_each(|learner| learner.prune(&|name| self.blend.has(name) || is_needed(name)));
     }
 
     pub fn predict(&self, query: Query<'_>) -> Estimates {
         let mut so_far = Predictions::default();
         self.learners.iter().for_each(|learner| learner.predict(query, &mut so_far));
-        Estimates { outputs: self.blend.of(&so_far.candidates, query), hints: so_far.hints, exact: Vec::new() }
+        let outputs = self.blend.of(&so_far.candidates, query);
+        so_far.estimates(outputs)
     }
 
     /// Whether a stack loaded from a file is whole, for this variable of these models.

@@ -14,6 +14,8 @@ use crate::auto::joint::{DonorPool, JointModels, NearestDonors};
 use crate::auto::query::{NamedValues, Query, Training};
 
 pub const NEIGHBOURS: &str = "neighbours";
+/// A hint: how far the nearest row that knows the cell is.
+pub const NEIGHBOUR_DISTANCE: &str = "neighbour distance";
 /// The rows among which neighbours are sought, at most. Rare labels need more, to meet their like.
 const MOST_DONORS: usize = 8_000;
 const MOST_DONORS_WITH_RARE_LABELS: usize = 20_000;
@@ -51,7 +53,7 @@ impl BaseLearner for Neighbours {
         let Some(nearest) = query.nearest() else { return };
         self.add_candidates(query, nearest, &mut so_far.candidates);
         let distance = |&row: &usize| nearest.of(row, query.variable).next().map_or(3.0, |found| found.1.sqrt());
-        so_far.hints.push("neighbour distance", query.rows.iter().map(distance).collect());
+        so_far.hints.push(NEIGHBOUR_DISTANCE, query.rows.iter().map(distance).collect());
     }
 
     fn is_sound(&self, joint: &JointModels, variable: usize) -> bool {
