@@ -20,10 +20,10 @@ pub enum Promise {
 }
 
 impl Promise {
-    /// The promise on average for `cells` errors that came in so many `runs`. The errors of one run count as three
-    /// at most, so few runs call for a higher rank.
+    /// The promise on average for `cells` errors that came in so many `runs`. They count as little more than
+    /// one for each run, so few runs call for a higher rank.
     pub fn for_runs(confidence: f64, cells: usize, runs: usize) -> Self {
-        let independent = cells.min(3 * runs).max(1) as f64;
+        let independent = cells.min(runs + 10).max(1) as f64;
         let raised = confidence * (independent + 1.0) / independent * cells as f64 / (cells + 1) as f64;
         Self::OnAverage(raised.min(cells as f64 / (cells + 1) as f64).max(confidence))
     }

@@ -14,8 +14,10 @@ const FEWEST_KNOWN: usize = 12;
 const MOST_SHARE: f64 = 0.25;
 /// A unit takes the gaps of one that is at most this many times as long, or as short.
 const MOST_STRETCH: usize = 3;
+/// Among fewer units, one that loses a period in step with another is left with no witness of it.
+const FEWEST_UNITS_IN_STEP: usize = 10;
 /// Rounds are added until each column has this many runs, while all of them together have so many cells.
-const RUNS_WANTED: usize = 60;
+const RUNS_WANTED: usize = 150;
 const CELLS_IN_ALL_ROUNDS: usize = 200_000;
 const MOST_ROUNDS: usize = 6;
 /// A round that hides nothing is passed over, so many times at most.
@@ -113,7 +115,7 @@ impl<'a> GapMover<'a> {
     /// The round with this index. It hides at most half of a column's known cells.
     pub fn round(&self, index: usize) -> Round {
         let run = self.run.unit("rehearsal", index);
-        if !self.has_time || index + 1 < self.units.len() {
+        if !self.has_time || self.units.len() >= FEWEST_UNITS_IN_STEP {
             let round = self.moved(index, 0.0, &run);
             // Gaps that all units have at one time land on themselves.
             let falls_short = |&at: &usize| {

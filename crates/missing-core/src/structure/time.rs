@@ -134,7 +134,9 @@ fn is_unique(table: &Table, time: Time, units: &Units) -> bool {
 fn is_borne_out(table: &Table, (claim, time): (Claim, Time), units: &Units, sequences: &Sequences) -> bool {
     // Two measurements may well be unique together, but they keep to no grid.
     let least_regular = match claim {
-        Claim::Named if !units.columns.is_empty() => 0.5,
+        Claim::Named if !units.columns.iter().all(|&at| matches!(table.column(at).role(), Role::Key | Role::Unit)) => {
+            0.5
+        }
         Claim::Leading => 0.8,
         _ => 0.0,
     };

@@ -16,6 +16,8 @@ use super::stack::Stack;
 
 /// The error figure is adjusted if gaps are expected to cost this many times what known cells do.
 const HARDER: f64 = 1.5;
+/// The rehearsed runs that it takes to learn what one hint says.
+const RUNS_A_HINT: usize = 6;
 /// With so many rehearsed runs, a unit that lacks the column is no longer foreign.
 const FEWEST_RUNS_FOR_UNITS: usize = 10;
 
@@ -64,15 +66,15 @@ impl ColumnModel {
         if !hidden.is_empty() {
             (scored, promise) = (Query { rows: &hidden, ..known }, Promise::for_runs(confidence, hidden.len(), runs));
             estimates = Rehearsed::joined(rehearsed, &estimates);
-            reblend = (training.effort.is_some() && votes.is_empty()).then(|| Reblend::fit(scored, &mut estimates));
+            reblend = Some(Reblend::fit(scored, &mut estimates, training.effort.is_some() && votes.is_empty()));
         }
         stack.prune(|name| reblend.as_ref().is_some_and(|reblend| reblend.has(name)));
 
-        let rows = scored.asked_rows();
+        let (rows, most_hints) = (scored.asked_rows(), if hidden.is_empty() { usize::MAX } else { runs / RUNS_A_HINT });
         let calibration = match known.code() {
             Code::Quantity(scale) => {
                 let cells = QuantityCells { table: known.table, column, rows: &rows, scale };
-                Calibration::Quantity(QuantityCalibration::fit(cells, &estimates, training.laws, promise))
+                Calibration::Quantity(QuantityCalibration::fit(cells, &estimates, training.laws, promise, most_hints))
             }
             Code::Labels(classes) => Calibration::Label(LabelCalibration::fit(known, classes)),
         };
@@ -104,19 +106,33 @@ impl ColumnModel {
         (Self { held_out: held_out.map(|own| HeldOut { baseline: own.baseline * unseen, ..own }), ..target }, guesses)
     }
 
-    /// Raises the error figure where the rows with gaps are harder than those that it was measured on, as when a
-    /// law's inputs go missing with the column. A few runs may as well lie in a calm season, so a rehearsed figure can also fall.
-    pub fn allow_for_gaps(&mut self, scored: &[CellEstimate], gaps: &[(usize, CellEstimate)], is_rehearsed: bool) {
+    /// Raises the error figure where the rows with gaps are harder than those that it was measured
+    /// on, as when a law's inputs go missing with the column.
+    pub fn allow_for_gaps(&mut self, scored: &[CellEstimate], gaps: &[(usize, CellEstimate)]) {
         let on_scored = statistics::mean(&Vec::from_iter(scored.iter().map(CellEstimate::expected_loss)));
-        let on_gaps = statistics::mean(&Vec::from_iter(gaps.iter().map(|gap| gap.1.expected_loss())));
-        let (Some(held_out), Some(on_scored), Some(on_gaps)) = (&mut self.held_out, on_scored, on_gaps) else { return };
-        let is_quantity = matches!(self.calibration, Calibration::Quantity(_));
-        if on_gaps > HARDER * on_scored {
-            let excess = on_gaps - on_scored;
-            let raised = if is_quantity { (held_out.error.powi(2) + excess).sqrt() } else { held_out.error + excess };
+        if let (Some(held_out), Some(on_scored), Some(on_gaps)) = (&mut self.held_out, on_scored, expected_loss(gaps))
+            && on_gaps > HARDER * on_scored
+        {
+            let raised = match self.calibration {
+                Calibration::Quantity(_) => (held_out.error.powi(2) + on_gaps - on_scored).sqrt(),
+                Calibration::Label(_) => held_out.error + on_gaps - on_scored,
+            };
             held_out.error = raised.min(held_out.baseline).max(held_out.error);
-        } else if is_rehearsed && is_quantity && on_gaps < on_scored && on_scored.is_finite() {
-            held_out.error *= (on_gaps / on_scored).sqrt();
+        }
+    }
+
+    /// States the error to expect in the real gaps, scaled by how rehearsed `(truth, guess)` bore out the
+    /// expectation. Which few units or seasons a round happens to hit would else decide the figure.
+    pub fn carry_over(&mut self, scored: impl Iterator<Item = (f64, CellEstimate)>, gaps: &[(usize, CellEstimate)]) {
+        let (mut real, mut expected) = (0.0, 0.0);
+        for (truth, guess) in scored {
+            let Prediction::Quantity { value, spread } = guess.prediction else { return };
+            // With these weights, neither the largest nor the smallest errors prevail.
+            (real, expected) = (real + (truth - value) / spread * (truth - value), expected + spread);
+        }
+        let error = expected_loss(gaps).map(|on_gaps| (on_gaps * (real / expected)).sqrt()).filter(|it| it.is_normal());
+        if let Some((held_out, error)) = self.held_out.as_mut().zip(error) {
+            held_out.error = error;
         }
     }
 
@@ -184,4 +200,8 @@ impl ColumnModel {
             && self.correctors.iter().all(|corrector| corrector.is_sound(codes))
             && self.domain.is_sound(codes.len())
     }
+}
+
+fn expected_loss(gaps: &[(usize, CellEstimate)]) -> Option<f64> {
+    statistics::mean(&Vec::from_iter(gaps.iter().map(|gap| gap.1.expected_loss())))
 }

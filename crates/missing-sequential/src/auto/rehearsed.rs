@@ -12,6 +12,7 @@ use super::calibrate::{CellEstimate, LabelCalibration};
 use super::correct::Corrector;
 use super::correct::lookups::{ALL_BUT_GIVEN, NOT_LOOKED_UP};
 use super::query::{Estimates, NamedValues, Query, Training};
+use super::stack::joint::is_joint_model;
 use super::stack::neighbours::NEIGHBOUR_DISTANCE;
 use super::stack::{Blend, Stack};
 
@@ -76,7 +77,8 @@ pub struct Reblend(Vec<(f32, Option<Blend>)>);
 
 impl Reblend {
     /// Fits on rehearsed cells, and blends each of them by weights that were chosen without it.
-    pub fn fit(hidden: Query<'_>, estimates: &mut Estimates) -> Self {
+    /// Unless it `may_blend`, it only adds its hints.
+    pub fn fit(hidden: Query<'_>, estimates: &mut Estimates, may_blend: bool) -> Self {
         let (truth, outputs) = (hidden.truth(), hidden.outputs());
         let mut distances = distances(hidden, estimates);
         distances.retain(|&distance| distance > LOOKED_UP);
@@ -86,7 +88,7 @@ impl Reblend {
         let mut reblend =
             Self([LOOKED_UP].into_iter().chain(inner).chain([f32::MAX]).map(|limit| (limit, None)).collect());
         for (band, places) in
-            reblend.bands(hidden, estimates).iter().enumerate().filter(|it| it.1.len() >= FEWEST_CELLS)
+            reblend.bands(hidden, estimates).iter().enumerate().filter(|it| may_blend && it.1.len() >= FEWEST_CELLS)
         {
             let (candidates, truth) = (candidates_at(estimates, places, outputs), picked(&truth, places, outputs));
             let (blend, blended) = Blend::cross_validated(&candidates, &truth, outputs);
@@ -95,6 +97,7 @@ impl Reblend {
                 reblend.0[band].1 = Some(blend);
             }
         }
+        add_hints(hidden, estimates);
         reblend
     }
 
@@ -105,6 +108,7 @@ impl Reblend {
                 blend.of(&candidates_at(estimates, &places, query.outputs()), Query { rows: &places, ..query });
             write(&mut estimates.outputs, &places, &blended, query.outputs());
         }
+        add_hints(query, estimates);
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -119,6 +123,21 @@ impl Reblend {
         }
         bands
     }
+}
+
+/// Far from any known cell, what a model says of its own error is least to be believed. Then the error to expect
+/// rises with the learners' disagreement, and with the size of the value.
+fn add_hints(query: Query<'_>, Estimates { outputs, candidates, hints, .. }: &mut Estimates) {
+    let Code::Quantity(scale) = query.code() else { return };
+    let learners: Vec<_> = candidates.0.iter().filter(|named| is_joint_model(&named.0)).map(|named| &named.1).collect();
+    let disagreement = |(at, output): (usize, &f32)| {
+        learners.iter().map(|learner| (learner[at] - output).abs()).sum::<f32>() / learners.len().max(1) as f32
+    };
+    hints.push("disagreement", outputs.iter().enumerate().map(disagreement).collect());
+    hints.push(
+        "size",
+        outputs.iter().map(|&output| (scale.restore(output.into()) / scale.unit()).abs() as f32).collect(),
+    );
 }
 
 fn distances(query: Query<'_>, Estimates { hints, .. }: &Estimates) -> Vec<f32> {

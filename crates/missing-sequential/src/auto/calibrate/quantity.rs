@@ -80,8 +80,14 @@ impl QuantityCells<'_> {
 }
 
 impl QuantityCalibration {
-    /// Calibrates on the held-out estimates for known cells.
-    pub fn fit(cells: QuantityCells<'_>, held_out: &Estimates, laws: &[Law], promise: Promise) -> Self {
+    /// Calibrates on the held-out estimates for known cells, by so many of their hints at most.
+    pub fn fit(
+        cells: QuantityCells<'_>,
+        held_out: &Estimates,
+        laws: &[Law],
+        promise: Promise,
+        most_hints: usize,
+    ) -> Self {
         let values = held_out.quantities(cells.scale);
         let mut tested: Vec<TestedLaw> = laws
             .iter()
@@ -98,7 +104,7 @@ impl QuantityCalibration {
         }
         let sizes: Vec<f64> =
             lawless.iter().map(|&at| (cells.truth(at) - values[at]).abs() / cells.scale.unit()).collect();
-        let (constant_spread, slopes) = rising_fit(&held_out.hints.values(), &lawless, &sizes);
+        let (constant_spread, slopes) = rising_fit(&held_out.hints.values(), most_hints, &lawless, &sizes);
         let slopes = held_out.hints.names().zip(slopes).collect();
         let least_spread = (LEAST_SPREAD * sizes.iter().sum::<f64>() / sizes.len() as f64).max(1e-12);
         let hint = |name| held_out.hints.get(name).into_iter().flat_map(|hint| lawless.iter().map(|&at| hint[at]));
@@ -202,8 +208,8 @@ fn corridor(value: f64, half_width: f64, grain: Grain) -> Trust {
 }
 
 /// The constant and slopes of a least-squares line in which no hint lowers the size.
-fn rising_fit(hints: &[&[f32]], rows: &[usize], sizes: &[f64]) -> (f64, Vec<f64>) {
-    let mut used: Vec<usize> = (0..hints.len().min(rows.len() / 15)).collect();
+fn rising_fit(hints: &[&[f32]], most: usize, rows: &[usize], sizes: &[f64]) -> (f64, Vec<f64>) {
+    let mut used: Vec<usize> = (0..hints.len().min(most).min(rows.len() / 15)).collect();
     loop {
         let x = Mat::from_fn(rows.len(), used.len(), |row, hint| f64::from(hints[used[hint]][rows[row]]));
         let line = LeastSquares::fit(x.as_ref(), sizes, 0.02);

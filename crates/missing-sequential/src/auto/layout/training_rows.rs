@@ -1,6 +1,6 @@
 //! The rows that a large table's models are fitted on: a random sample, widened for what is rare.
 
-use missing_core::{Column, Run, Table};
+use missing_core::{Column, Run, Structure, Table};
 use missing_numeric::folds;
 
 use crate::auto::effort;
@@ -12,12 +12,19 @@ const KNOWN_IN_FULL_SAMPLE: usize = 20;
 /// And until each label has this many rows, while all such rows are at most this part of the sample.
 const ROWS_A_LABEL: usize = 30;
 const PART_FOR_LABELS: usize = 4;
+/// Repeated rows are copies if at most one in so many is not repeated.
+const UNITS_A_SINGLE: usize = 10;
 
 /// The training rows, in random order.
 pub fn training_rows(table: &Table, predictors: &[usize], run: &Run) -> Vec<usize> {
     let mut rows = folds::shuffled(table.height(), &mut run.stream("training rows", 0));
     // An exact copy would vouch for its row in every fold, and teaches nothing more.
-    if let Some(copies) = table.structure().filter(|it| it.repeated_rows && it.unit.len() == predictors.len()) {
+    // Where many rows have none, the twins are rather common cases, whose number is worth knowing.
+    let are_copies = |it: &&Structure| {
+        let singles = it.sequences().filter(|rows| rows.len() == 1).count();
+        it.repeated_rows && it.unit.len() == predictors.len() && UNITS_A_SINGLE * singles < it.units
+    };
+    if let Some(copies) = table.structure().filter(are_copies) {
         let mut is_copy = vec![false; rows.len()];
         copies.sequences().flat_map(|rows| &rows[1..]).for_each(|&row| is_copy[row as usize] = true);
         rows.retain(|&row| !is_copy[row]);

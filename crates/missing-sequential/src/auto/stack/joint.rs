@@ -21,6 +21,11 @@ pub fn mixture_name(count: usize) -> String {
     format!("mixture {count}")
 }
 
+/// Whether a candidate is that of a joint model, which every saved stack keeps.
+pub fn is_joint_model(name: &str) -> bool {
+    [GAUSSIAN, ROBUST_GAUSSIAN].contains(&name) || name.starts_with("mixture ")
+}
+
 impl BaseLearner for Joint {
     fn fit(known: Query<'_>, _: Training<'_>, so_far: &mut Predictions) -> Option<Self> {
         Some(Self {}).inspect(|joint| joint.predict(known, so_far))
