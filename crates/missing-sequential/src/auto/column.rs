@@ -106,33 +106,20 @@ impl ColumnModel {
         (Self { held_out: held_out.map(|own| HeldOut { baseline: own.baseline * unseen, ..own }), ..target }, guesses)
     }
 
-    /// Raises the error figure where the rows with gaps are harder than those that it was measured
-    /// on, as when a law's inputs go missing with the column.
-    pub fn allow_for_gaps(&mut self, scored: &[CellEstimate], gaps: &[(usize, CellEstimate)]) {
+    /// Raises the error figure where the rows with gaps are harder than those that it was measured on, as when a
+    /// law's inputs go missing with the column. Which few units or seasons a rehearsal happens to hit would decide
+    /// its figure, so that of a quantity always follows the error that the real gaps are expected to have.
+    pub fn allow_for_gaps(&mut self, scored: &[CellEstimate], gaps: &[(usize, CellEstimate)], is_rehearsed: bool) {
         let on_scored = statistics::mean(&Vec::from_iter(scored.iter().map(CellEstimate::expected_loss)));
-        if let (Some(held_out), Some(on_scored), Some(on_gaps)) = (&mut self.held_out, on_scored, expected_loss(gaps))
-            && on_gaps > HARDER * on_scored
-        {
-            let raised = match self.calibration {
-                Calibration::Quantity(_) => (held_out.error.powi(2) + on_gaps - on_scored).sqrt(),
-                Calibration::Label(_) => held_out.error + on_gaps - on_scored,
-            };
+        let on_gaps = statistics::mean(&Vec::from_iter(gaps.iter().map(|gap| gap.1.expected_loss())));
+        let (Some(held_out), Some(on_scored), Some(on_gaps)) = (&mut self.held_out, on_scored, on_gaps) else { return };
+        let is_quantity = matches!(self.calibration, Calibration::Quantity(_));
+        if is_rehearsed && is_quantity && (on_gaps / on_scored).is_normal() {
+            held_out.error *= (on_gaps / on_scored).sqrt();
+        } else if on_gaps > HARDER * on_scored {
+            let excess = on_gaps - on_scored;
+            let raised = if is_quantity { (held_out.error.powi(2) + excess).sqrt() } else { held_out.error + excess };
             held_out.error = raised.min(held_out.baseline).max(held_out.error);
-        }
-    }
-
-    /// States the error to expect in the real gaps, scaled by how rehearsed `(truth, guess)` bore out the
-    /// expectation. Which few units or seasons a round happens to hit would else decide the figure.
-    pub fn carry_over(&mut self, scored: impl Iterator<Item = (f64, CellEstimate)>, gaps: &[(usize, CellEstimate)]) {
-        let (mut real, mut expected) = (0.0, 0.0);
-        for (truth, guess) in scored {
-            let Prediction::Quantity { value, spread } = guess.prediction else { return };
-            // With these weights, neither the largest nor the smallest errors prevail.
-            (real, expected) = (real + (truth - value) / spread * (truth - value), expected + spread);
-        }
-        let error = expected_loss(gaps).map(|on_gaps| (on_gaps * (real / expected)).sqrt()).filter(|it| it.is_normal());
-        if let Some((held_out, error)) = self.held_out.as_mut().zip(error) {
-            held_out.error = error;
         }
     }
 
@@ -200,8 +187,4 @@ impl ColumnModel {
             && self.correctors.iter().all(|corrector| corrector.is_sound(codes))
             && self.domain.is_sound(codes.len())
     }
-}
-
-fn expected_loss(gaps: &[(usize, CellEstimate)]) -> Option<f64> {
-    statistics::mean(&Vec::from_iter(gaps.iter().map(|gap| gap.1.expected_loss())))
 }

@@ -50,11 +50,7 @@ impl ColumnGroup {
             let run = run.unit("column", column);
             let (mut target, held_out) = ColumnModel::fit(query, column, fit.training(column, &run), &rehearsed);
             let mut guesses = guess(&target, Query { rows: &unknown, ..query });
-            target.allow_for_gaps(&held_out, &guesses);
-            if !rehearsed.is_empty() {
-                let truth = rehearsed.iter().flat_map(|round| &round.rows).map(|&row| fit.sample.cell(row, variable));
-                target.carry_over(truth.zip(held_out.iter().copied()), &guesses);
-            }
+            target.allow_for_gaps(&held_out, &guesses, !rehearsed.is_empty());
             if request.with_known {
                 guesses.extend(query.asked_rows().into_iter().zip(held_out));
             }
