@@ -207,7 +207,10 @@ def test_a_dated_or_named_index_counts_as_a_column_and_stays():
     filled, report = missing.impute(table, return_report=True)
     assert (report.structure["time"], report.structure["step"]) == ("index", 3600)
     assert filled.index.equals(table.index) and list(filled.columns) == ["level"]
-    assert filled["level"].tolist() == missing.impute(table.reset_index())["level"].tolist()
+    assert (
+        filled["level"].tolist()
+        == missing.impute(table.assign(time=table.index).reset_index(drop=True))["level"].tolist()
+    )
     assert missing.profile(table, independent=True).structure is None
 
     panel = pd.concat({"a": table, "b": table + 5}, names=["sensor", "time"])
@@ -228,7 +231,7 @@ def test_an_imputer_needs_the_index_only_if_it_was_named():
 
 
 def test_the_report_of_an_imputer_shows_drift(penguins):
-    imputer = missing.Imputer("linear").fit(penguins.iloc[::2])
-    later = penguins.iloc[1::2]
+    shuffled = penguins.sample(frac=1, random_state=0)
+    imputer, later = missing.Imputer("linear").fit(shuffled.iloc[:200]), shuffled.iloc[200:]
     assert not imputer.report(later).drift
     assert imputer.report(later.assign(body_mass_g=later["body_mass_g"] / 1000)).drift

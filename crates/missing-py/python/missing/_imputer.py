@@ -218,7 +218,8 @@ class Imputer(TransformerMixin, Estimator):
         return table, filling
 
     def _fill(self, table: Table) -> _native.Filling:
-        return self._model.fill(self._frame_of(table.with_index(self._model.columns)), bool(self.placeholders), partition=False)
+        frame = self._frame_of(table.with_index(self._model.columns))
+        return self._model.fill(frame, bool(self.placeholders), partition=False)
 
     def _result(self, table: Table, filling: _native.Filling) -> Any:
         warn(filling.warnings())
