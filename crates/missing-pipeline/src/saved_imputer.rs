@@ -105,6 +105,10 @@ impl SavedImputer {
         self.fitted.model.apply(table, &self.own(run)?)
     }
 
+    pub(crate) fn confidence(&self) -> f64 {
+        self.confidence
+    }
+
     pub(crate) fn holds_training_rows(&self) -> bool {
         self.holds_training_rows
     }

@@ -103,12 +103,16 @@ pub(crate) fn watch(model: &SavedImputer, table: &Table, fills: &mut Fills, run:
             at_fit: own.as_ref().and_then(|own| own.held_out).or(at_fit),
         };
         if let Some(own) = own {
-            let changed = watch.mend_corridors(own, spec, model.at_fit.rows, model.own(run)?.confidence());
+            let changed = watch.mend_corridors(own, spec, model.at_fit.rows, model.confidence());
             fills.notes.extend(changed.map(|(cells, text)| Note::cells(NoteKind::Drift, &watch.name, cells, text)));
         }
         watches.push(watch);
     }
     Ok(watches)
+}
+
+fn is_promise(trust: Trust) -> bool {
+    matches!(trust, Trust::Corridor { .. } | Trust::Probability(_))
 }
 
 fn foreign_cells(column: &Column, spec: &ColumnSpec) -> usize {
@@ -174,7 +178,7 @@ impl Watch {
                 "filled with an end of the fitted range, though the model points well past it".into(),
             ));
         }
-        if self.errs_more(spec.kind) {
+        if self.errs_more(spec.kind) && !self.was_foreseen(model.confidence()) {
             notes.push(note(0, "its known cells are predicted far worse than at fitting".into()));
         }
         notes
@@ -196,6 +200,12 @@ impl Watch {
         Moments::of(&losses).is_some_and(|own| loss.error(least(own)) > tolerated)
     }
 
+    /// Whether the model's own promises allowed for its errors, as where rows lack more than they did at fitting.
+    fn was_foreseen(&self, confidence: f64) -> bool {
+        let promises = self.scored.iter().filter(|scored| is_promise(scored.1.trust)).count();
+        2 * promises > self.scored.len() && !breaks_promise(&self.scored, confidence)
+    }
+
     /// Returns how many promises were changed, and how.
     fn mend_corridors(
         &self,
@@ -204,7 +214,6 @@ impl Watch {
         fitted_rows: usize,
         confidence: f64,
     ) -> Option<(usize, &'static str)> {
-        let is_promise = |trust: Trust| matches!(trust, Trust::Corridor { .. } | Trust::Probability(_));
         let promises =
             Some(fills.fills.iter().filter(|fill| is_promise(fill.trust)).count()).filter(|&count| count > 0)?;
         // Corridors end at the fitted range, so no widening could reach such values.
