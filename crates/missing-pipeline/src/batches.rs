@@ -68,9 +68,10 @@ impl<'a> BatchFiller<'a> {
         merge_notes(&mut self.summary.notes, unmarked);
         let needed =
             self.watches.iter().enumerate().filter(|(at, _)| self.model.schema().columns[*at].role.is_needed());
+        let has_new_values = needed.clone().any(|(_, watch)| watch.has_new_values(self.model));
         let mut columns: HashMap<String, _> = self.summary.columns.iter_mut().map(|it| (it.name.clone(), it)).collect();
         for (at, watch) in needed {
-            self.summary.notes.extend(watch.notes(self.model, at));
+            self.summary.notes.extend(watch.notes(self.model, at, has_new_values));
             if let Some(column) = columns.get_mut(&watch.name) {
                 column.held_out = watch.held_out(self.model, column.kind);
                 column.at_fit = watch

@@ -147,8 +147,9 @@ impl Watch {
         Some(if was_seen { HeldOut { cells: own.cells, ..at_fit } } else { own }.shown(self.is_skewed))
     }
 
-    /// A note on each way in which the column at this index has drifted.
-    pub fn notes(&self, model: &SavedImputer, at: usize) -> Vec<Note> {
+    /// A note on each way in which the column at this index has drifted. Unless some column `has_new_values`,
+    /// fills were clipped at fitting too.
+    pub fn notes(&self, model: &SavedImputer, at: usize, has_new_values: bool) -> Vec<Note> {
         let (spec, fitted) = (&model.schema().columns[at], &model.at_fit);
         let note = |cells: usize, text: String| Note::cells(NoteKind::Drift, &self.name, cells, text);
         let mut notes = Vec::new();
@@ -172,7 +173,7 @@ impl Watch {
                 outside.unwrap_or_else(|| "with a new label, more than chance explains".into()),
             ));
         }
-        if surprise(self.clipped, self.gaps, TOLERATED_SHARE) >= SURPRISING {
+        if has_new_values && surprise(self.clipped, self.gaps, TOLERATED_SHARE) >= SURPRISING {
             notes.push(note(
                 self.clipped,
                 "filled with an end of the fitted range, though the model points well past it".into(),
@@ -182,6 +183,10 @@ impl Watch {
             notes.push(note(0, "its known cells are predicted far worse than at fitting".into()));
         }
         notes
+    }
+
+    pub fn has_new_values(&self, model: &SavedImputer) -> bool {
+        self.is_foreign(model.at_fit.rows)
     }
 
     /// Even like rows pass the range of n others with a chance of 2 / (n + 1).

@@ -126,3 +126,12 @@ fn scoring_changes_no_fill_and_batches_add_up() {
         |notes: &[missing_core::Note]| notes.iter().find(|note| note.text.starts_with("outside")).cloned().unwrap();
     assert_eq!(outside(&filler.finish().notes), outside(&scored.summary().notes));
 }
+
+#[test]
+fn fills_that_were_clipped_at_fitting_too_are_no_drift() {
+    let y: Vec<_> = (0..400).map(|row| (row < 150).then(|| row as f64 + normal("y", row))).collect();
+    let cells = missing_core::df!("y" => y, "x" => Vec::from_iter((0..400).map(f64::from))).unwrap();
+    let filled = Pipeline::method("linear").unwrap().fit(cells.clone()).unwrap().apply(&cells).unwrap();
+    assert!(filled.summary().columns[0].extrapolated > 200);
+    assert_eq!(drift(&filled), "");
+}
