@@ -125,6 +125,9 @@ pub struct Schema {
     pub columns: Vec<ColumnSpec>,
     /// The reading decisions.
     pub reading: Reading,
+    /// Whether the file's order was declared to be the time.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub file_order: bool,
 }
 
 impl Schema {

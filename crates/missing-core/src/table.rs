@@ -89,7 +89,8 @@ impl Table {
             notes.extend(column.stray_note(cells));
             Ok(Column { position: Some(position), ..column })
         })?;
-        let (reading, declared) = (schema.reading.clone(), Declared::default());
+        let (reading, declared) =
+            (schema.reading.clone(), Declared { file_order: schema.file_order, independent: false });
         Ok(Self { frame, raw, columns, reading, notes, declared, structure: Arc::default() })
     }
 
@@ -150,6 +151,11 @@ impl Table {
             self.structure.set(Structure::of(self, self.declared)).ok();
         }
         self.structure_in_use()
+    }
+
+    /// Its time and units as far as they are declared. Nothing is sought, so the other rows have no say in them.
+    pub fn declared_structure(&self) -> Option<Structure> {
+        Structure::of(self, Declared { independent: true, ..self.declared })
     }
 
     /// The [`structure`](Self::structure), if anything has asked for it.
@@ -246,6 +252,7 @@ impl Table {
         Schema {
             columns: self.columns.iter().map(|column| column.spec.clone()).collect(),
             reading: self.reading.clone(),
+            file_order: self.declared.file_order,
         }
     }
 

@@ -2,6 +2,8 @@
 //!
 //! What is found is only a candidate. It counts where the gaps lie together in it.
 
+mod calendar;
+mod clock;
 mod evidence;
 mod sequences;
 mod time;
@@ -14,6 +16,7 @@ use serde::Serialize;
 
 use crate::text::{amount_text, counted, listed};
 use crate::{Column, Kind, Role, Table};
+pub use clock::Clock;
 use sequences::Sequences;
 use time::Time;
 use units::Units;
@@ -53,6 +56,8 @@ pub struct Structure {
     has_declared_units: bool,
     #[serde(skip)]
     sequences: Arc<Sequences>,
+    #[serde(skip)]
+    clock: Option<Arc<Clock>>,
 }
 
 impl Structure {
@@ -67,7 +72,12 @@ impl Structure {
             Some((time, units, sequences))
         })?;
         let column = time.and_then(|time| time.column(table));
+        let clock = time.map(|_| match column {
+            Some(column) => Clock::of(column.values(), column.kind(), &sequences),
+            None => Clock::of_file_order(table.height(), &sequences),
+        });
         Some(Self {
+            clock: clock.map(Arc::new),
             time: time.map(|_| column.map_or(FILE_ORDER, Column::name).into()),
             step: column.and_then(|column| sequences.commonest_step(column)).map(|step| step.0),
             unit: units.columns.iter().map(|&at| table.column(at).name().into()).collect(),
@@ -82,6 +92,11 @@ impl Structure {
     /// The rows of each unit, in order of time if there is one. A row of unknown time or unit is in none.
     pub fn sequences(&self) -> impl Iterator<Item = &[u32]> {
         self.sequences.iter()
+    }
+
+    /// The time in steps, if there is a time.
+    pub fn clock(&self) -> Option<&Clock> {
+        self.clock.as_deref()
     }
 
     /// Whether a column's gaps lie together, in runs or in whole units. A known cell is then no stand-in

@@ -123,6 +123,9 @@ fn keys(table: &Table, time: Time) -> impl Iterator<Item = Units> {
 
 /// It stops at the first sign of repeats, which most columns give within a few rows.
 fn is_unique(table: &Table, time: Time, units: &Units) -> bool {
+    if (0..table.height()).filter_map(|row| time.of(table, row)).is_sorted_by(|a, b| a < b) {
+        return true;
+    }
     let (mut seen, mut repeats) = (HashSet::default(), 0);
     let most = table.height() / ROWS_A_REPEAT;
     (0..table.height()).filter_map(|row| Some((units.key(table, row)?, time.of(table, row)?.to_bits()))).all(|cell| {
