@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use missing_core::{Filled, Note, NoteKind, Schema, Summary};
+use missing_core::{Filled, Note, NoteKind, Revision, Schema, Summary};
 use missing_io::{BatchWriter, Batches, Cell, Destination, Document, ReportWriter, Source, Staged};
 use missing_pipeline::{BatchFiller, CELL_COLUMNS, Entry, FillReport, filled_cells};
 
@@ -43,13 +43,18 @@ pub struct Written {
 impl FillOutput {
     /// Writes a table that was filled in one piece.
     pub fn write_whole(&self, document: &Document, filled: &Filled) -> Result<Written> {
+        self.write_revised(document, filled, &filled.revision())
+    }
+
+    /// The same, where the document changes by more than the fills.
+    pub fn write_revised(&self, document: &Document, filled: &Filled, revision: &Revision) -> Result<Written> {
         let mut files = Vec::new();
         if let Some(mut cells) = self.cells_writer()? {
             write_cells(&mut cells, filled, 0)?;
             files.push(cells.finish()?);
         }
         let mut writer = self.writer()?;
-        files.extend(unless_closed(writer.write(document, &filled.revision()).and_then(|()| writer.finish()))?);
+        files.extend(unless_closed(writer.write(document, revision).and_then(|()| writer.finish()))?);
         Ok(Written { files, summary: filled.summary().clone() })
     }
 

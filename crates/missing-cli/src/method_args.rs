@@ -13,6 +13,7 @@ use missing_core::settings::{OptionInfo, OptionKind};
 use missing_pipeline::{Method, MethodInfo, MethodOptions, Plan, parse_bounds};
 use serde_json::Value;
 
+use crate::shared::Names;
 use crate::text::size_text;
 
 /// A plan has a few lines for each column.
@@ -117,9 +118,9 @@ pub struct PlanArgs {
     /// A TOML file that gives columns their own method and settings
     #[arg(long, value_name = "FILE")]
     pub plan: Option<PathBuf>,
-    /// Work within the groups of this column
-    #[arg(long, value_name = "COL")]
-    pub by: Option<String>,
+    /// Work within the groups of these columns, the coarsest first
+    #[arg(long, value_name = "A,B", value_parser = Names::parse)]
+    pub by: Vec<Names>,
     /// Limits on a column's fills, in place of its observed range; a side may be left open
     #[arg(long, value_name = "COL=LO..HI", value_parser = column_bounds)]
     pub bounds: Vec<Bounds>,

@@ -13,10 +13,11 @@ pub fn command(step: &NextStep, file: &Path, declared: &TableOptions, read: &Rea
     let mut words = vec!["missing".into(), step.action.name().into(), file.display().to_string()];
     let mut declared = declared.clone();
     if matches!(step.action, Action::Drop) {
-        (declared.order, declared.unit, declared.independent) = (None, Vec::new(), false);
+        (declared.order, declared.unit, declared.independent) = (Vec::new(), Vec::new(), false);
     }
-    declared.order.take_if(|_| step.options.order.is_some());
+    declared.order.retain(|_| step.options.order.is_empty());
     words.extend([arguments(&declared), dialect(read), arguments(&step.options)].concat());
+    words.extend(step.inserts_rows.then(|| "--insert-rows".into()));
     match step.action {
         Action::Drop => words.extend(option("-o", &output_name(file, "complete"))),
         Action::Impute => words.extend(option("-o", &output_name(file, "filled"))),
@@ -42,7 +43,7 @@ fn arguments(options: &TableOptions) -> Vec<String> {
         ("--columns", list(&options.columns)),
         ("--ignore", list(&options.ignore)),
         ("--categorical", list(&options.categorical)),
-        ("--order", options.order.clone()),
+        ("--order", list(&options.order)),
         ("--unit", list(&options.unit)),
     ];
     let flags = [

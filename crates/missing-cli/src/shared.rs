@@ -127,9 +127,9 @@ impl Names {
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct StructureArgs {
-    /// The column that orders the rows in time; . is the file's order [default: found from the table]
-    #[arg(long, value_name = "COL", help_heading = STRUCTURE)]
-    order: Option<String>,
+    /// The column that orders the rows in time, or its parts such as year,month; . is the file's order [default: found from the table]
+    #[arg(long, value_name = "A,B", value_parser = Names::parse, help_heading = STRUCTURE)]
+    order: Vec<Names>,
     /// The columns that name a subject, a sensor or a school, whose rows belong together [default: found from the table]
     #[arg(long, value_name = "A,B", value_parser = Names::parse, help_heading = STRUCTURE)]
     unit: Vec<Names>,
@@ -142,7 +142,7 @@ impl StructureArgs {
     /// These declarations, added to `options`.
     pub fn onto(&self, options: TableOptions) -> TableOptions {
         TableOptions {
-            order: self.order.clone(),
+            order: Names::all(&self.order),
             unit: Names::all(&self.unit),
             independent: self.independent,
             ..options

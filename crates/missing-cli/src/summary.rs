@@ -24,6 +24,11 @@ pub fn fill_summary(report: &FillReport) -> String {
     let has_gaps = |column: &&ColumnReport| column.summary.gaps + column.summary.dont_care > 0;
     let (shown, rest) = most_telling(report.columns.iter().filter(has_gaps).collect());
     let mut text = headline(report) + &structure_line(report.structure.as_ref());
+    match report.inserted_rows {
+        Some(0) => text += "No step is absent, so no row was added.\n",
+        Some(rows) => text += &format!("Added {} for absent steps; the counts include them.\n", counted(rows, "row")),
+        None => {}
+    }
     if report.drift {
         text += "These rows are unlike those that the model was fitted on; the notes say how.\n";
     }

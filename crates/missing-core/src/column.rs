@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 use polars_core::prelude::Series;
 
-use crate::{ColumnSpec, Kind, Mark, Role, State, text};
+use crate::{ColumnSpec, Kind, Mark, Patch, Role, State, text};
 
 /// A Polars column with its marks, as a reader hands it over. Other nulls are lost cells.
 #[derive(Clone, Debug)]
@@ -182,6 +182,23 @@ impl Column {
             let with_unseen = Arc::make_mut(&mut self.values_with_unseen);
             rows.iter().for_each(|&row| with_unseen[row] = f64::NAN);
         } else {
+            self.values_with_unseen = self.values.clone();
+        }
+    }
+
+    /// Takes the values and the labels of a patch.
+    pub(crate) fn write(&mut self, patch: &Patch) {
+        self.blank(&patch.rows, State::Lost);
+        let cells = patch.rows.iter().zip(&patch.values).filter(|cell| !cell.1.is_nan());
+        for values in [&mut self.values, &mut self.values_with_unseen].map(Arc::make_mut) {
+            cells.clone().for_each(|(&row, &value)| values[row] = value);
+        }
+        let states = Arc::make_mut(&mut self.states);
+        cells.clone().for_each(|(&row, _)| states[row] = State::Known);
+        let widened =
+            |range| cells.fold(range, |(low, high): (f64, f64), (_, &value)| (low.min(value), high.max(value)));
+        (self.spec.range, self.spec.levels) = (self.spec.range.map(widened), patch.labels.clone());
+        if !self.kind().is_label() {
             self.values_with_unseen = self.values.clone();
         }
     }

@@ -74,6 +74,9 @@ fn typed_for(series: &Series, kind: Kind) -> Result<Series> {
 fn new_cells(dtype: &DataType, kind: Kind, patch: &Patch) -> Result<Series> {
     let cells = || patch.values.iter().map(|&value| (!value.is_nan()).then_some(value));
     let own = kind_of(dtype);
+    if kind == Kind::Other && cells().all(|cell| cell.is_none()) {
+        return Ok(Series::full_null("".into(), patch.values.len(), dtype));
+    }
     if kind.is_label() || own.is_label() {
         let labels: Vec<Option<String>> =
             cells().map(|cell| cell.map(|value| text::value_text(kind, &patch.labels, value))).collect();

@@ -23,7 +23,11 @@ impl Filled {
     /// every gap that is left a reason.
     pub fn settle(table: &Table, fills: Fills) -> Self {
         let Fills { mut columns, notes: method_notes } = fills;
-        columns.retain(|fills| table.columns().get(fills.column).is_some_and(|column| column.role() == Role::Feature));
+        columns.retain(|fills| match table.columns().get(fills.column).map(Column::role) {
+            // A declared time is never guessed, but its grid may decide it.
+            Some(Role::Order) => fills.fills.iter().all(|fill| fill.source == Source::Law),
+            role => role == Some(Role::Feature),
+        });
         columns.sort_by_key(|fills| fills.column);
         columns.dedup_by_key(|fills| fills.column);
         let settle = |fills: &mut ColumnFills| {
@@ -50,7 +54,7 @@ impl Filled {
         Self {
             table: table.clone(),
             columns,
-            summary: Summary { rows: table.height(), structure, columns: summaries, notes },
+            summary: Summary { rows: table.height(), inserted_rows: None, structure, columns: summaries, notes },
         }
     }
 

@@ -50,6 +50,6 @@ pub use rounding::Grain;
 pub use run::{Progress, Run, Stage, Stream};
 pub use schema::{ColumnSpec, Role, Schema};
 pub use state::{Mark, State};
-pub use structure::{Clock, FILE_ORDER, Structure};
+pub use structure::{Clock, FILE_ORDER, Insertion, Structure};
 pub use summary::{ColumnSummary, Summary};
 pub use table::Table;

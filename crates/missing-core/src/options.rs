@@ -30,10 +30,10 @@ pub struct TableOptions {
     pub target: Option<String>,
     /// The class of the within-class methods: only training rows use it.
     pub class: Option<String>,
-    /// The group within which a method works, also on new rows.
-    pub by: Option<String>,
-    /// The column that orders the rows in time, or [`FILE_ORDER`].
-    pub order: Option<String>,
+    /// The columns within whose groups a method works, also on new rows; the coarsest first.
+    pub by: Vec<String>,
+    /// The column that orders the rows in time, its parts with the coarsest first, or [`FILE_ORDER`].
+    pub order: Vec<String>,
     /// The columns whose values the rows of one subject, sensor or school share.
     pub unit: Vec<String>,
     /// Looks for no time and no units.
@@ -64,10 +64,11 @@ impl TableOptions {
             &mut self.ignore,
             &mut self.categorical,
             &mut self.no_round_columns,
+            &mut self.by,
             &mut self.unit,
             &mut self.keys,
         ];
-        let singles = [&mut self.target, &mut self.class, &mut self.by];
+        let singles = [&mut self.target, &mut self.class];
         (lists.into_iter().flatten())
             .chain(singles.into_iter().flatten())
             .chain(self.order.iter_mut().filter(|name| *name != FILE_ORDER))
@@ -85,8 +86,22 @@ impl TableOptions {
     }
 
     pub(crate) fn declares_labels(&self, name: &str) -> bool {
-        let groups = [&self.class, &self.by].into_iter().flatten();
+        let groups = self.class.iter().chain(&self.by);
         self.categorical.iter().chain(&self.unit).chain(groups).any(|declared| declared == name)
+    }
+
+    pub(crate) fn takes_file_order(&self) -> Result<bool> {
+        match (self.order.iter().any(|name| name == FILE_ORDER), self.order.len()) {
+            (true, 2..) => Err(Error::Settings(format!(
+                "the file's order, {FILE_ORDER:?}, cannot be a part of the time; name either it or columns"
+            ))),
+            (is_named, _) => Ok(is_named),
+        }
+    }
+
+    /// A column's place among those of the time or the group.
+    pub(crate) fn rank(&self, name: &str) -> usize {
+        [&self.order, &self.by].iter().find_map(|list| list.iter().position(|own| own == name)).unwrap_or_default()
     }
 
     /// The role that the user gave a column, if any.
@@ -96,8 +111,8 @@ impl TableOptions {
         let mut declared = [
             (is(&self.target), Role::Target),
             (is(&self.class), Role::Class),
-            (is(&self.by), Role::Group),
-            (is(&self.order), Role::Order),
+            (among(&self.by), Role::Group),
+            (among(&self.order), Role::Order),
             (among(&self.unit), Role::Unit),
             (among(&self.ignore), Role::Ignored),
             (among(&self.columns), Role::Feature),

@@ -85,6 +85,13 @@ pub struct ColumnSpec {
     /// The values that are [set aside](crate::Table::without_strays), in new rows too.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub strays: Vec<f64>,
+    /// Its place among several columns of the time or the group, the coarsest at 0.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub rank: usize,
+}
+
+fn is_zero(rank: &usize) -> bool {
+    *rank == 0
 }
 
 impl ColumnSpec {
@@ -100,6 +107,7 @@ impl ColumnSpec {
             bounds: None,
             indicator: false,
             strays: Vec::new(),
+            rank: 0,
         }
     }
 

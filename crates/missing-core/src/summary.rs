@@ -35,6 +35,9 @@ pub struct ColumnSummary {
 pub struct Summary {
     /// The number of rows.
     pub rows: usize,
+    /// How many of them were [inserted](crate::Insertion), if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inserted_rows: Option<usize>,
     /// The time and units that the method went by.
     pub structure: Option<Structure>,
     /// Each column, in the table's own order.

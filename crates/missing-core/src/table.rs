@@ -8,10 +8,10 @@ use rayon::prelude::*;
 
 use crate::roles::role_of;
 use crate::schema::position_of;
-use crate::structure::Declared;
+use crate::structure::{Declared, Time};
 use crate::{
-    Column, ColumnSpec, Error, FILE_ORDER, Kind, Note, NoteKind, Patch, RawColumn, Reading, Result, Revision, Role,
-    Schema, State, Structure, TableOptions, decode, encode,
+    Column, ColumnSpec, Error, Kind, Note, NoteKind, Patch, RawColumn, Reading, Result, Revision, Role, Schema, State,
+    Structure, TableOptions, decode, encode,
 };
 
 /// Rows are indexed by `u32`, and a patch may double a column for a moment.
@@ -26,6 +26,8 @@ pub struct Table {
     reading: Reading,
     notes: Vec<Note>,
     declared: Declared,
+    /// Whether every column to fill that has gaps gets an indicator.
+    marks_gaps: bool,
     /// Found on demand, and shared by the views of the same rows.
     structure: Arc<OnceLock<Option<Structure>>>,
 }
@@ -53,13 +55,14 @@ impl Table {
             column.position = Some(position);
             column.spec.role = role_of(&column, &options, notes)?;
             column.spec.indicator = options.indicator && column.role() == Role::Feature && column.gap_count() > 0;
+            column.spec.rank = options.rank(name);
             options.finish(&mut column.spec)?;
             note_unusable(&column, &raw[position], notes);
             Ok(column)
         })?;
-        let declared =
-            Declared { file_order: options.order.as_deref() == Some(FILE_ORDER), independent: options.independent };
-        let table = Self { frame, raw, columns, reading: options.reading, notes, declared, structure: Arc::default() };
+        let declared = Declared { file_order: options.takes_file_order()?, independent: options.independent };
+        let (reading, marks_gaps) = (options.reading, options.indicator);
+        let table = Self { frame, raw, columns, reading, notes, declared, marks_gaps, structure: Arc::default() };
         table.order()?;
         Ok(table)
     }
@@ -91,7 +94,7 @@ impl Table {
         })?;
         let (reading, declared) =
             (schema.reading.clone(), Declared { file_order: schema.file_order, independent: false });
-        Ok(Self { frame, raw, columns, reading, notes, declared, structure: Arc::default() })
+        Ok(Self { frame, raw, columns, reading, notes, declared, marks_gaps: false, structure: Arc::default() })
     }
 
     /// The same cells as a model fitted on `schema` sees them: the schema's columns first, with
@@ -144,6 +147,44 @@ impl Table {
         Ok(Self { structure: self.structure.clone(), ..self.of_other_cells(raw, columns)? })
     }
 
+    /// The same table with these cells written, NaN as a gap. Roles, codes and notes stay; the structure is sought anew.
+    pub fn writing(&self, patches: &[Patch]) -> Result<Self> {
+        if patches.is_empty() {
+            return Ok(self.clone());
+        }
+        let (raw, mut columns) = (self.revised_columns(&Revision::patching(patches.to_vec()))?, self.columns.clone());
+        for patch in patches {
+            let column = &mut columns[patch.column];
+            column.write(patch);
+            column.spec.indicator |= self.marks_gaps && column.role() == Role::Feature && column.gap_count() > 0;
+        }
+        Ok(Self { notes: self.notes.clone(), ..self.of_other_cells(raw, columns)? })
+    }
+
+    /// The same cells, with the time ([`Role::Order`]) or the units ([`Role::Unit`]) that were found as if they were
+    /// declared. A saved model then keeps to them.
+    pub fn with_found(&self, roles: &[Role]) -> Self {
+        let mut table = self.clone();
+        let Some(structure) = self.structure() else { return table };
+        let time = structure.clock().map_or(&[][..], |clock| clock.columns());
+        for (role, columns) in [(Role::Order, time), (Role::Unit, structure.unit_columns())] {
+            for &at in columns.iter().filter(|_| roles.contains(&role)) {
+                let spec = &mut table.columns[at].spec;
+                if matches!(spec.role, Role::Identifier | Role::Key) {
+                    let is_on_role = |note: &Note| note.kind == NoteKind::SetAside && note.cells == 0;
+                    table.notes.retain(|note| !is_on_role(note) || note.column.as_ref() != Some(&spec.name));
+                }
+                spec.role = if spec.role == Role::Group { spec.role } else { role };
+            }
+        }
+        table
+    }
+
+    /// The same cells, in which no time and no units are sought.
+    pub fn as_declared(&self) -> Self {
+        Self { declared: Declared { independent: true, ..self.declared }, structure: Arc::default(), ..self.clone() }
+    }
+
     /// Its time and units, as they are declared or found; `None` for independent rows.
     pub fn structure(&self) -> Option<&Structure> {
         // The search runs in parallel, so a thread that waited for it here could be the one it needs.
@@ -163,18 +204,9 @@ impl Table {
         self.structure.get()?.as_ref()
     }
 
-    /// The column that is declared to order the rows.
+    /// The column that is declared to order the rows, or the coarsest of its parts. It refuses any that cannot.
     pub fn order(&self) -> Result<Option<&Column>> {
-        match self.with_role(Role::Order).map(|index| self.column(index)) {
-            Some(column) if !column.kind().is_quantity() && self.height() > 0 => {
-                let name = column.name();
-                let problem = format!(
-                    "column {name:?} cannot order the rows, since it holds no numbers, dates or times; convert it, or sort the rows and take the file's order, which is {FILE_ORDER:?}"
-                );
-                Err(Error::column(name, problem))
-            }
-            column => Ok(column),
-        }
+        Ok(Time::declared(self)?.map(|time| self.column(time.columns[0])))
     }
 
     /// The data frame behind the table. Marked cells of a text file are null in it.
@@ -237,6 +269,13 @@ impl Table {
         self.indices_where(Role::predicts)
     }
 
+    /// The indices of the columns with a role, in the order in which the user named them.
+    pub fn declared_as(&self, role: Role) -> Vec<usize> {
+        let mut columns = self.indices_where(|own| own == role);
+        columns.sort_by_key(|&at| self.column(at).spec().rank);
+        columns
+    }
+
     /// The index of the first column with a role.
     pub fn with_role(&self, role: Role) -> Option<usize> {
         self.columns.iter().position(|column| column.role() == role)
@@ -287,7 +326,7 @@ impl Table {
             column.position = Some(position);
             if let Some(old) = old {
                 let spec = &mut column.spec;
-                (spec.role, spec.bounds, spec.indicator) = (old.role, old.bounds, old.indicator);
+                (spec.role, spec.rank, spec.bounds, spec.indicator) = (old.role, old.rank, old.bounds, old.indicator);
                 if old.kind.is_quantity() && spec.kind.is_quantity() {
                     spec.grain = old.grain;
                     spec.kind = if old.kind == Kind::Number { old.kind } else { spec.kind };
@@ -342,6 +381,7 @@ impl Table {
             reading,
             notes: Vec::new(),
             declared,
+            marks_gaps: self.marks_gaps,
             structure: Arc::default(),
         })
     }

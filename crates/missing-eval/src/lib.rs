@@ -15,7 +15,7 @@ pub use compare::{
 pub use hide::{Amount, Hidden, HiddenColumn, Hide, HideReport, Mechanism};
 pub use histogram::Buckets;
 pub use profile::{
-    Action, ColumnGaps, Contrast, Deletion, Difference, Direction, Disguised, GapStrip, LittleTest, NextStep, Overlap,
-    Pattern, Profile, ProfileOptions, RowsWithGaps, Unobserved, profile,
+    Action, ColumnGaps, Contrast, Deletion, Difference, Direction, Disguised, Dropout, GapStrip, LittleTest, NextStep,
+    Outages, Overlap, Pattern, Profile, ProfileOptions, RowsWithGaps, Timeline, Unobserved, profile,
 };
 pub use significance::p_value_text;

@@ -37,7 +37,13 @@ impl Declared {
 
 fn has_role(options: &TableOptions, name: &String) -> bool {
     let TableOptions { columns, ignore, target, class, by, order, .. } = options;
-    columns.iter().chain(ignore).chain([target, class, by, order].into_iter().flatten()).any(|named| named == name)
+    columns
+        .iter()
+        .chain(ignore)
+        .chain(by)
+        .chain(order)
+        .chain([target, class].into_iter().flatten())
+        .any(|named| named == name)
 }
 
 /// The table of columns of which the file declares nothing.

@@ -80,10 +80,17 @@ pub(crate) fn gather(
 /// The options for a table that lacks some of the columns.
 fn without(options: &TableOptions, is_gone: impl Fn(&str) -> bool) -> TableOptions {
     let mut own = options.clone();
-    for names in [&mut own.columns, &mut own.ignore, &mut own.categorical, &mut own.no_round_columns] {
+    for names in [
+        &mut own.columns,
+        &mut own.ignore,
+        &mut own.categorical,
+        &mut own.no_round_columns,
+        &mut own.by,
+        &mut own.order,
+    ] {
         names.retain(|name| !is_gone(name));
     }
-    for name in [&mut own.target, &mut own.class, &mut own.by, &mut own.order] {
+    for name in [&mut own.target, &mut own.class] {
         name.take_if(|name| is_gone(name));
     }
     own.bounds.retain(|bounds| !is_gone(&bounds.column));

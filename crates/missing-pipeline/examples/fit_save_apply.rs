@@ -17,7 +17,7 @@ fn main() -> Result<()> {
         "channel" => ["web", "till", "web", "web"],
     )?;
     let plan = Plan::from_toml(PLAN, None)?;
-    let options = plan.table_options(TableOptions { by: Some("shop".into()), ..TableOptions::default() })?;
+    let options = plan.table_options(TableOptions { by: vec!["shop".into()], ..TableOptions::default() })?;
     let model = plan.learn(&Table::with_options(january, &options)?, &Run::default())?;
     let file = SavedModel::Imputer(model).to_bytes()?;
 

@@ -18,6 +18,7 @@ mod pipeline;
 mod plan;
 mod plan_file;
 mod pooling;
+mod prepared;
 mod registry;
 mod rehearsing;
 mod report;
@@ -35,7 +36,7 @@ pub use learn_folds::{BasisCount, CrossValidation, Sequential, Validation};
 pub use learn_sets::{ClassSets, NamedSet, SetsReport, rough_sets};
 pub use method::{DEFAULT_DRAW_METHOD, DEFAULT_METHOD, Method, MethodInfo};
 pub use missing_core::{
-    Bounds, DataFrame, Error, Filled, Imputer, Note, Result, Run, Summary, Table, TableOptions, Traits, df,
+    Bounds, DataFrame, Error, Filled, Imputer, Insertion, Note, Result, Run, Summary, Table, TableOptions, Traits, df,
 };
 pub use model_file::{FORMAT_VERSION, SavedModel};
 pub use options::{MethodOptions, parse_bounds};

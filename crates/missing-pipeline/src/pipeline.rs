@@ -11,7 +11,7 @@ use crate::{Method, MethodOptions, Plan, PoolOptions, SavedImputer, Stacked};
 /// ```
 /// use missing_pipeline::{Pipeline, Run, TableOptions, df};
 ///
-/// let options = TableOptions { by: Some("shop".into()), ..TableOptions::default() };
+/// let options = TableOptions { by: vec!["shop".into()], ..TableOptions::default() };
 /// let pipeline = Pipeline { options, run: Run::seeded(7), ..Pipeline::method("mean")? };
 /// let filled = pipeline.fill(df!("shop" => ["a", "a", "b"], "sales" => [Some(8), None, Some(40)])?)?;
 /// assert_eq!(filled.text(1, "sales").as_deref(), Some("8"));

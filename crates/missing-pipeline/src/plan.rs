@@ -75,7 +75,7 @@ impl Plan {
 
     /// The options to read a table with: the user's, with the plan's bounds and rounding beneath.
     pub fn table_options(&self, mut options: TableOptions) -> Result<TableOptions> {
-        if options.order.is_some() && !self.uses_other_columns() && !self.methods().any(Method::follows_order) {
+        if !options.order.is_empty() && !self.uses_other_columns() && !self.follows_order() {
             let owners = MethodInfo::names_where(|info| {
                 info.at_defaults().follows_order() || info.at_defaults().uses_other_columns()
             });
@@ -103,7 +103,7 @@ impl Plan {
         self.columns.iter().map(|column| column.name.as_str())
     }
 
-    fn methods(&self) -> impl Iterator<Item = &Method> {
+    pub(crate) fn methods(&self) -> impl Iterator<Item = &Method> {
         [&self.method].into_iter().chain(self.columns.iter().filter_map(|column| column.method.as_ref()))
     }
 
@@ -151,15 +151,6 @@ impl Plan {
             step.rehearsed = Recalibrations::of(&step.filler, &step.view(table), run)?;
         }
         Ok(steps)
-    }
-
-    /// The table as the plan learns from it. Its structure is sought here, so that the summary has it.
-    pub(crate) fn prepared(&self, table: &Table) -> Result<Table> {
-        let table = table.without_strays()?;
-        if self.uses_other_columns() {
-            table.structure();
-        }
-        Ok(table)
     }
 }
 
@@ -229,8 +220,8 @@ impl Imputer for Plan {
     }
 
     fn impute(&self, table: &Table, run: &Run) -> Result<Filled> {
-        let table = &self.prepared(table)?;
-        Ok(Filled::settle(table, self.fit_fill(table, run)?))
+        let prepared = self.prepared(table)?;
+        Ok(prepared.settle(self.fit_fill(&prepared.table, run)?))
     }
 }
 

@@ -106,6 +106,9 @@ impl ColumnReport {
 pub struct FillReport {
     /// The number of rows.
     pub rows: usize,
+    /// How many of them were inserted for absent steps, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inserted_rows: Option<usize>,
     /// The gaps of all columns.
     pub gaps: usize,
     /// How many of them were filled.
@@ -135,6 +138,7 @@ impl From<Summary> for FillReport {
         let columns = summary.columns.into_iter().map(judge).collect();
         Self {
             rows: summary.rows,
+            inserted_rows: summary.inserted_rows,
             gaps,
             filled,
             left,

@@ -24,7 +24,9 @@ pub struct SavedImputer {
 impl Plan {
     /// Fits a model for later rows, on a table that was read with [`table_options`](Self::table_options).
     pub fn learn(&self, table: &Table, run: &Run) -> Result<SavedImputer> {
-        let table = &self.prepared(&table.without_keys())?;
+        // A key that names the units must outlast the others.
+        let table = if self.follows_order() { &table.with_found(&[Role::Unit]) } else { table };
+        let table = &self.prepared(&table.without_keys())?.table;
         Ok(SavedImputer::new(self, table, self.fit(table, run)?, run))
     }
 
@@ -33,9 +35,9 @@ impl Plan {
         if table.with_role(Role::Key).is_some() {
             return Ok((self.learn(table, run)?, self.impute(table, run)?));
         }
-        let table = &self.prepared(table)?;
-        let (model, fills) = self.fit_and_fill(table, run)?;
-        Ok((SavedImputer::new(self, table, model, run), Filled::settle(table, fills)))
+        let prepared = self.prepared(table)?;
+        let (model, fills) = self.fit_and_fill(&prepared.table, run)?;
+        Ok((SavedImputer::new(self, &prepared.table, model, run), prepared.settle(fills)))
     }
 }
 

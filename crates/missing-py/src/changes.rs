@@ -1,6 +1,6 @@
 //! What a call changes in a table. Columns that it leaves alone never come back, so they stay exact.
 
-use missing_core::{Patch, RawColumn, Result, Revision, Series, Table};
+use missing_core::{Patch, RawColumn, Result, Revision, Role, Series, Table};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
@@ -26,17 +26,28 @@ pub struct Changes {
     /// The columns with new cells.
     pub changed: Vec<Change>,
     added: Vec<Series>,
+    rows: Option<Vec<usize>>,
+    /// The places of the columns that are declared to be the time.
+    #[pyo3(get)]
+    time_positions: Vec<usize>,
 }
 
 impl Changes {
-    /// The effect of a revision that keeps the rows.
+    /// The effect of a revision.
     pub fn new(table: &Table, revision: Revision) -> Result<Self> {
         let revised = table.revised_columns(&revision)?;
         let change = |patch: Patch| {
             let position = table.column(patch.column).position()?;
             Some(Change { position, rows: patch.rows, column: revised[position].clone() })
         };
-        Ok(Self { changed: revision.patches.into_iter().filter_map(change).collect(), added: revision.trailing })
+        let time_positions =
+            table.declared_as(Role::Order).iter().filter_map(|&at| table.column(at).position()).collect();
+        Ok(Self {
+            changed: revision.patches.into_iter().filter_map(change).collect(),
+            added: revision.trailing,
+            rows: revision.rows,
+            time_positions,
+        })
     }
 }
 
@@ -46,6 +57,12 @@ impl Changes {
     #[getter]
     fn positions(&self) -> Vec<usize> {
         self.changed.iter().map(|change| change.position).collect()
+    }
+
+    /// For each row of the result, the row that it starts as a copy of; `None` if the rows stay.
+    #[getter]
+    fn rows(&self) -> Option<Vec<u8>> {
+        self.rows.as_ref().map(|rows| bytes_of(rows.iter().map(|&row| row as i64)))
     }
 
     /// The names of the added columns.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use missing_core::{Filled, Note, NoteKind, Result, Revision, Role, Schema, Summary, Table};
+use missing_core::{Error, Filled, Insertion, Kind, Note, NoteKind, Result, Revision, Role, Schema, Summary, Table};
 use missing_pipeline::{CELL_COLUMNS, FillReport, FilledCell, Imputer as _, Plan, SavedImputer, filled_cells};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
@@ -77,7 +77,20 @@ pub fn planned(frame: Frame, settings: &Settings) -> Result<(Plan, Table)> {
 pub fn impute(py: Python<'_>, frame: Frame, settings: Settings) -> PyResult<Filling> {
     interruptible(py, move |run| {
         let (plan, table) = planned(frame, &settings)?;
-        Filling::new(plan.impute(&table, &settings.filling_run(run)?)?, Filled::revision)
+        let run = settings.filling_run(run)?;
+        if !settings.or_default::<bool>("insert_rows")? {
+            return Filling::new(plan.impute(&table, &run)?, Filled::revision);
+        }
+        // Such cells never reach Rust, so it cannot hand their columns back with other rows.
+        if let Some(name) = table.columns().iter().find(|it| it.kind() == Kind::Other).map(|it| it.name()) {
+            let problem = format!("column {name:?} holds nested or binary values; drop it to insert rows");
+            return Err(Error::column(name, problem));
+        }
+        let insertion = Insertion::of(&table)?;
+        let (filled, mut revision) = insertion.finish(plan.impute(insertion.table(), &run)?);
+        // The index is treated alike whether or not a step was absent.
+        revision.rows.get_or_insert_with(|| (0..table.height()).collect());
+        Ok(Filling { summary: filled.summary().clone(), filled, changes: Changes::new(&table, revision)? })
     })
 }
 

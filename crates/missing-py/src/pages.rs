@@ -20,9 +20,10 @@ pub fn fill_page(report: &FillReport) -> Page {
                 or the share of wrong labels.";
     let columns = Section::new("Columns").grid(grid.without_empty_columns());
     let is_scored = report.columns.iter().any(|column| column.verdict.is_some());
+    let rows = report.inserted_rows.map_or("rows".into(), |added| format!("rows, {} of them added", thousands(added)));
     Page::new("Filled gaps")
         .subtitle(report.structure.as_ref().map(ToString::to_string).unwrap_or_default())
-        .fact(thousands(report.rows), "rows")
+        .fact(thousands(report.rows), rows)
         .fact(thousands(report.gaps), "gaps")
         .fact(thousands(report.filled), "filled")
         .section((report.gaps > 0).then(|| if is_scored { columns.hint(hint) } else { columns }))

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use missing_core::text::{counted, percent, thousands};
-use missing_eval::{ColumnGaps, Contrast, Difference, Profile};
+use missing_eval::{ColumnGaps, Contrast, Difference, GapStrip, Profile, Timeline};
 
 use crate::chart::upset;
 use crate::distribution::side_by_side;
@@ -36,6 +36,7 @@ pub fn profile_page(profile: &Profile, source: &str) -> Page {
         .section(profile.next.iter().fold(advice, |section, step| section.hint(step.purpose).command(&step.command)))
         .section(disguised(profile))
         .section(amounts(profile, &gapped))
+        .section(profile.timeline.as_ref().map(along_time))
         .section(places(profile))
         .section(contrasts(profile))
         .section(patterns(profile, &gapped))
@@ -94,13 +95,23 @@ fn amounts(profile: &Profile, gapped: &[&ColumnGaps]) -> Section {
     section.charts(charts).text(tables::deletion_sentences(profile).join(" ")).folded(summary, all_columns)
 }
 
-fn places(profile: &Profile) -> Option<Section> {
-    let parts = profile.strips.first()?.shares.len();
+fn shaded(strips: &[GapStrip]) -> HeatMap {
     // The root and the floor keep a lone gap among thousands of rows in sight.
     let shade = |&share: &f64| if share > 0.0 { share.sqrt().max(0.2) } else { 0.0 };
-    let map = HeatMap::new(
-        profile.strips.iter().map(|strip| (strip.column.clone(), strip.shares.iter().map(shade).collect())),
-    );
+    HeatMap::new(strips.iter().map(|strip| (strip.column.clone(), strip.shares.iter().map(shade).collect())))
+}
+
+fn along_time(timeline: &Timeline) -> Section {
+    let mut section = Section::new("Along time").text(tables::timeline_sentences(timeline).join(" "));
+    if !timeline.strips.is_empty() {
+        section = section.charts([shaded(&timeline.strips).time_line("", Width::Full, timeline.axis)]);
+    }
+    if timeline.outages.is_empty() { section } else { section.grid(tables::outages(timeline, MOST_BARS)) }
+}
+
+fn places(profile: &Profile) -> Option<Section> {
+    let parts = profile.strips.first()?.shares.len();
+    let map = shaded(&profile.strips);
     let grain = match profile.rows / parts {
         _ if profile.rows == parts => "Each orange mark is a gap.".to_owned(),
         rows => format!(

@@ -3,8 +3,8 @@
 use missing_core::Role;
 use missing_core::text::{brief, counted, listed, percent, thousands, value_text};
 use missing_eval::{
-    ColumnGaps, ColumnRanking, Comparison, Contrast, Deletion, Difference, Metric, Profile, Relative, Validation,
-    p_value_text,
+    ColumnGaps, ColumnRanking, Comparison, Contrast, Deletion, Difference, Metric, Profile, Relative, Timeline,
+    Validation, p_value_text,
 };
 
 use crate::Grid;
@@ -24,6 +24,48 @@ pub fn gaps<'a>(columns: impl IntoIterator<Item = &'a ColumnGaps>) -> Grid {
             only_gap,
             dont_care,
             role.into(),
+        ]);
+    }
+    grid.without_empty_columns()
+}
+
+/// What a time line shows apart from its outages.
+pub fn timeline_sentences(timeline: &Timeline) -> Vec<String> {
+    let Timeline { first, last, repeated_times, restorable_times, unplaced_rows, dropout, .. } = timeline;
+    let absent = match timeline.absent_steps {
+        None => "the times keep to no regular step".into(),
+        Some(0) => "no step is absent".into(),
+        Some(steps) => format!("{} {} absent", counted(steps, "step"), if steps == 1 { "is" } else { "are" }),
+    };
+    let closed =
+        if timeline.has_closed_steps { ", apart from times that the series never has, such as weekends" } else { "" };
+    let unit = |dropout: &missing_eval::Dropout| match &dropout.last {
+        Some(last) => format!("{} (at {last})", dropout.unit),
+        None => format!("{} (no value)", dropout.unit),
+    };
+    let earliest = listed(&Vec::from_iter(timeline.dropouts.iter().take(3).map(unit)), 3);
+    let (units, lead) = (counted(timeline.units, "unit"), if *dropout > 3 { ", first" } else { ":" });
+    let counts = [
+        (repeated_times, format!("A time is repeated in {}.", counted(*repeated_times, "row"))),
+        (restorable_times, format!("The grid restores {}.", counted(*restorable_times, "lost time"))),
+        (unplaced_rows, format!("The time or unit of {} is not known.", counted(*unplaced_rows, "row"))),
+        (dropout, format!("{} of {units} ended early{lead} {earliest}.", thousands(*dropout))),
+    ];
+    let others = counts.into_iter().filter(|count| *count.0 > 0).map(|count| count.1);
+    [format!("From {first} to {last}, {absent}{closed}.")].into_iter().chain(others).collect()
+}
+
+/// The first `most` lines of a time line's outages, with their lengths in steps.
+pub fn outages(timeline: &Timeline, most: usize) -> Grid {
+    let mut grid = Grid::new(["missing", ">outages", ">median steps", ">longest", "from", "in"]);
+    for outages in timeline.outages.iter().take(most) {
+        grid.row([
+            outages.column.clone().unwrap_or_else(|| "(absent rows)".into()),
+            thousands(outages.count),
+            thousands(outages.median),
+            thousands(outages.longest),
+            outages.longest_from.clone(),
+            outages.longest_in.clone().unwrap_or_default(),
         ]);
     }
     grid.without_empty_columns()

@@ -32,7 +32,7 @@ impl Partition {
 
 /// The columns that divide training rows into pools, the coarser first.
 pub(crate) fn dividing_columns(table: &Table) -> Vec<usize> {
-    [Role::Group, Role::Class].into_iter().filter_map(|role| table.with_role(role)).collect()
+    [Role::Group, Role::Class].into_iter().flat_map(|role| table.declared_as(role)).collect()
 }
 
 /// The warning that goes with values taken from within the class.

@@ -37,9 +37,9 @@ pub struct Args {
     /// Score only these columns, and predict the target from them alone [default: those with gaps are scored]
     #[arg(long, value_name = "A,B", value_parser = Names::parse)]
     columns: Vec<Names>,
-    /// The methods work within the groups of this column
-    #[arg(long, value_name = "COL")]
-    by: Option<String>,
+    /// The methods work within the groups of these columns, the coarsest first
+    #[arg(long, value_name = "A,B", value_parser = Names::parse)]
+    by: Vec<Names>,
     /// Training rows are filled within this class, and the model predicts it
     #[arg(long, value_name = "COL")]
     class: Option<String>,
@@ -62,7 +62,7 @@ pub struct Args {
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
     cx.files(&args.file).writes("--html", &args.html).check()?;
     let target = args.target.filter(|target| args.class.as_ref() != Some(target));
-    let (columns, class, by) = (Names::all(&args.columns), args.class, args.by);
+    let (columns, class, by) = (Names::all(&args.columns), args.class, Names::all(&args.by));
     let table = cx
         .read(&args.file, &TableOptions { columns, target, class, by, ..args.structure.onto(cx.table_options()) })?
         .into_table();

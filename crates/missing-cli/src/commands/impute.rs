@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use missing_core::{Imputer, Run, TableOptions};
-use missing_io::{Selection, Source};
+use missing_core::{Imputer, Insertion, Run, TableOptions};
+use missing_io::{Document, Selection, Source};
 use missing_pipeline::{BatchFiller, DEFAULT_DRAW_METHOD, DEFAULT_METHOD, Plan, SavedImputer, SavedModel};
 
 use crate::Status;
@@ -58,6 +58,9 @@ pub struct Args {
     #[arg(long, value_name = "COL", help_heading = COLUMNS)]
     target: Option<String>,
 
+    /// Add a row for each absent step of a regular series, and fill it
+    #[arg(long, conflicts_with = "copies", help_heading = FILLS)]
+    insert_rows: bool,
     /// Add a 0/1 column NAME_missing for each column with gaps
     #[arg(long, help_heading = FILLS)]
     indicator: bool,
@@ -92,16 +95,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
             args.check_streamable(&plan, needed)?;
             args.fill_from_sample(&plan, &options, &run, cx)?
         }
-        None => {
-            let document = cx.read(&args.file, &options)?;
-            let (model, filled) = match args.save {
-                Some(_) => {
-                    plan.learn_and_impute(document.table(), &run).map(|(model, filled)| (Some(model), filled))?
-                }
-                None => (None, plan.impute(document.table(), &run)?),
-            };
-            (args.output.write_whole(&document, &filled)?, model)
-        }
+        None => args.fill_whole(&plan, &cx.read(&args.file, &options)?, &run)?,
     };
     if let Some((path, model)) = args.save.as_deref().zip(model) {
         written.summary.notes.extend(model.saving_note());
@@ -116,7 +110,7 @@ impl Args {
             columns: Names::all(&self.columns),
             target: self.target.clone(),
             class: self.class.clone(),
-            by: self.plan.by.clone(),
+            by: Names::all(&self.plan.by),
             bounds: self.plan.bounds.clone(),
             no_round: self.no_round,
             indicator: self.indicator,
@@ -124,10 +118,23 @@ impl Args {
         }
     }
 
+    fn fill_whole(&self, plan: &Plan, document: &Document, run: &Run) -> Result<(Written, Option<SavedImputer>)> {
+        let insertion = self.insert_rows.then(|| Insertion::of(document.table())).transpose()?;
+        let table = insertion.as_ref().map_or(document.table(), Insertion::table);
+        let (model, filled) = match self.save {
+            Some(_) => plan.learn_and_impute(table, run).map(|(model, filled)| (Some(model), filled))?,
+            None => (None, plan.impute(table, run)?),
+        };
+        let Some(insertion) = insertion else { return Ok((self.output.write_whole(document, &filled)?, model)) };
+        let (filled, revision) = insertion.finish(filled);
+        Ok((self.output.write_revised(document, &filled, &revision)?, model))
+    }
+
     /// Fills the few columns of a Parquet file that are enough for the plan, if they are. A model needs all.
     fn fill_selection(&self, plan: &Plan, options: &TableOptions, run: &Run, cx: &Context) -> Result<Option<Written>> {
         let has_cells_in_pipe = self.output.cells.as_deref().is_some_and(|path| path.exists() && !path.is_file());
-        if self.save.is_some() || plan.uses_other_columns() || has_cells_in_pipe {
+        let seeks_units = plan.follows_order() && !options.independent && options.unit.is_empty();
+        if self.save.is_some() || self.insert_rows || plan.uses_other_columns() || seeks_units || has_cells_in_pipe {
             return Ok(None);
         }
         let (source, named) = (Source::new(&self.file), Vec::from_iter(plan.named_columns()));
@@ -154,6 +161,8 @@ impl Args {
     fn check_streamable(&self, plan: &Plan, needed: u64) -> Result<()> {
         let obstacle = if self.class.is_some() {
             "--class"
+        } else if self.insert_rows {
+            "--insert-rows"
         } else if !plan.traits().independent_of_batch {
             "this method"
         } else {

@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::copies::parse_shift;
 use crate::method_args::{Methods, OptionArgs, PlanArgs};
 use crate::reports::write_page;
-use crate::shared::StructureArgs;
+use crate::shared::{Names, StructureArgs};
 use crate::text::notes_text;
 
 /// Fit a regression with honest standard errors, by multiple imputation
@@ -62,7 +62,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
     files.writes("--html", &args.html).check()?;
     let plan = args.plan.plan(args.method.as_deref(), DEFAULT_DRAW_METHOD, &args.options.0)?;
     let declared = plan.table_options(TableOptions {
-        by: args.plan.by,
+        by: Names::all(&args.plan.by),
         bounds: args.plan.bounds,
         ..args.structure.onto(cx.table_options())
     })?;

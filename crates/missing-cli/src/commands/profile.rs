@@ -17,6 +17,7 @@ use crate::shared::{Names, StructureArgs};
 use crate::text::{more, notes_text, structure_line};
 
 const MOST_COLUMNS: usize = 40;
+const MOST_OUTAGES: usize = 10;
 const MOST_PATTERNS: usize = 6;
 const MOST_CONTRASTS: usize = 10;
 const MOST_CODES: usize = 20;
@@ -60,7 +61,11 @@ fn text(profile: &Profile) -> String {
     let (rows, columns) = (counted(profile.rows, "row"), counted(profile.columns.len(), "column"));
     let (gaps, share) = (counted(profile.gaps, "gap"), percent(profile.gaps as f64 / cells));
     let structure = structure_line(profile.structure.as_ref());
-    let mut parts = vec![format!("{rows}, {columns}, {gaps} ({share} of the cells)\n{structure}"), by_column(profile)];
+    let mut parts = vec![
+        format!("{rows}, {columns}, {gaps} ({share} of the cells)\n{structure}"),
+        by_column(profile),
+        along_time(profile),
+    ];
     if profile.deletion.rows_lost > 0 {
         parts.extend([by_row(profile), contrasts(profile)]);
     }
@@ -92,6 +97,14 @@ fn by_column(profile: &Profile) -> String {
         tables::gaps(columns.iter().copied().take(MOST_COLUMNS)).text(),
         more(columns.len(), MOST_COLUMNS)
     )
+}
+
+fn along_time(profile: &Profile) -> String {
+    let Some(timeline) = &profile.timeline else { return String::new() };
+    let sentences: String = tables::timeline_sentences(timeline).iter().map(|sentence| wrapped("", sentence)).collect();
+    let outages = timeline.outages.len();
+    let grid = if outages > 0 { tables::outages(timeline, MOST_OUTAGES).text() } else { String::new() };
+    format!("Along time:\n{sentences}{grid}{}", more(outages, MOST_OUTAGES))
 }
 
 fn by_row(profile: &Profile) -> String {

@@ -12,6 +12,7 @@ mod manual;
 mod multiple;
 mod outputs;
 mod reference;
+mod series;
 mod slides;
 mod workdir;
 

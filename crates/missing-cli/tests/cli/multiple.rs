@@ -156,7 +156,7 @@ fn pool_takes_a_plan_groups_and_bounds_and_gives_the_librarys_result() {
     let source = missing_io::Source::new(dir.path("fixtures/airquality.csv"));
     let document = missing_io::Document::read(&source, &Default::default(), &Default::default()).unwrap();
     let bounds = vec![Bounds { column: "Ozone".into(), low: Some("0".into()), high: None }];
-    let options = TableOptions { by: Some("Month".into()), bounds, ..TableOptions::default() };
+    let options = TableOptions { by: vec!["Month".into()], bounds, ..TableOptions::default() };
     let pipeline = Pipeline { plan: Plan::from_toml(PLAN, None).unwrap(), options, ..Pipeline::default() };
     let report = pipeline.pool(document.table().frame().clone(), "Ozone ~ Wind + Month").unwrap();
     assert_eq!(printed["terms"], serde_json::to_value(&report.terms).unwrap());

@@ -1,14 +1,18 @@
 //! Counts a table's time in steps, and tells whether its rows keep to a grid.
 
-use super::calendar::{SECONDS_A_DAY, SECONDS_A_MONTH, in_months, keeps_day_of_month, seconds_in};
+use super::calendar::{
+    SECONDS_A_DAY, SECONDS_A_MONTH, in_months, keeps_day_of_month, months_after, seconds_in, weekday,
+};
+use super::closed::Closed;
 use super::sequences::Sequences;
-use crate::Kind;
+use super::time::Time;
+use crate::{Kind, Table};
 
 /// A row may be early or late by this share of a step.
 const MOST_JITTER: f64 = 0.2;
 const LEAST_ON_GRID: f64 = 0.9;
 /// A grid with more steps for each row is vast.
-const MOST_STEPS_A_ROW: f64 = 5.0;
+pub(super) const MOST_STEPS_A_ROW: f64 = 5.0;
 /// By so many seconds local clocks go forward and back.
 const CLOCK_CHANGE: f64 = 3600.0;
 const SHORTEST_MONTH: f64 = 27.5 * SECONDS_A_DAY;
@@ -16,9 +20,14 @@ const SHORTEST_MONTH: f64 = 27.5 * SECONDS_A_DAY;
 /// The time of each row in steps.
 #[derive(Clone, Debug)]
 pub struct Clock {
+    time: Time,
     positions: Vec<f64>,
+    /// In months if it counts those, and else in the unit of the time.
+    step: f64,
+    counts_months: bool,
+    keeps_grid: bool,
     is_regular: bool,
-    step_seconds: Option<f64>,
+    closed: Closed,
 }
 
 impl Clock {
@@ -35,41 +44,146 @@ impl Clock {
 
     /// The mean length of a step; `None` if the time is a plain number.
     pub fn step_seconds(&self) -> Option<f64> {
-        self.step_seconds
+        Some(self.step * if self.counts_months { SECONDS_A_MONTH } else { seconds_in(self.time.kind)? })
     }
 
-    /// Each unit's rows are its steps.
-    pub(super) fn of_file_order(height: usize, sequences: &Sequences) -> Self {
-        let mut positions = vec![f64::NAN; height];
-        for (at, &row) in sequences.iter().flat_map(|rows| rows.iter().enumerate()) {
-            positions[row as usize] = at as f64;
+    /// Each row's time as a value of [`kind`](Self::kind), or NaN. Parts and period labels give a date or a timestamp.
+    pub fn times(&self) -> &[f64] {
+        &self.time.values
+    }
+
+    /// What the times are.
+    pub fn kind(&self) -> Kind {
+        self.time.kind
+    }
+
+    /// One of [`times`](Self::times) as text, for the table that the clock is of.
+    pub fn text_of(&self, table: &Table, time: f64) -> String {
+        self.time.text(table, time)
+    }
+
+    /// The indices of the columns that spell the time; none for the file's order.
+    pub fn columns(&self) -> &[usize] {
+        &self.time.columns
+    }
+
+    /// Whether nearly all rows lie on a grid, however vast.
+    pub fn keeps_grid(&self) -> bool {
+        self.keeps_grid
+    }
+
+    /// Whether the series never has some steps of each day, week or year, such as weekends. They have positions, but
+    /// are not absent.
+    pub fn has_closed_steps(&self) -> bool {
+        !self.closed.is_none()
+    }
+
+    /// How many steps lie between two rows of a unit, the earlier first, without the closed ones; 0 without a grid.
+    pub fn steps_between(&self, row: usize, later: usize) -> usize {
+        let open_before = |position| self.closed.open_before(position);
+        if self.keeps_grid {
+            (open_before(self.positions[later]) - open_before(self.positions[row] + 1.0)) as usize
+        } else {
+            0
         }
-        Self { positions, is_regular: true, step_seconds: None }
     }
 
-    pub(super) fn of(times: &[f64], kind: Kind, sequences: &Sequences) -> Self {
-        let pairs = Vec::from_iter(sequences.some_pairs().iter().map(|pair| (times[pair.0], times[pair.1])));
-        let months =
-            follows_calendar(&pairs, kind).then(|| Vec::from_iter(times.iter().map(|&it| in_months(kind, it))));
-        let seconds = if months.is_some() { Some(SECONDS_A_MONTH) } else { seconds_in(kind) };
-        let axis = Axis {
-            times: months.as_deref().unwrap_or(times),
-            sequences,
-            counts_seconds: seconds == Some(1.0),
-            counts_months: months.is_some(),
-        };
-        let steps = axis.likely_steps();
-        let on_grid = steps.iter().find_map(|&step| Some((step, axis.positions_on_grid(step)?)));
-        let (is_regular, commonest) = (on_grid.is_some(), steps.first().copied().unwrap_or(1.0));
-        let (step, positions) = on_grid.unwrap_or_else(|| (commonest, axis.positions(commonest).collect()));
-        Self { positions, is_regular, step_seconds: seconds.map(|seconds| seconds * step) }
+    /// The times of those steps.
+    pub fn times_between(&self, row: usize, later: usize) -> impl Iterator<Item = f64> {
+        let first = self.closed.open_before(self.positions[row] + 1.0);
+        // A stray row between two steps must not pass its offset on.
+        let is_round = |row: usize| self.times()[row] % self.step == 0.0;
+        let from_later = !self.counts_months && !is_round(row) && is_round(later);
+        let (from, other) = if from_later { (later, row) } else { (row, later) };
+        (0..self.steps_between(row, later))
+            .map(move |at| self.time_at(self.closed.nth_open(first + at as f64), from, other))
     }
+
+    /// The time some open steps after a row, or before it. `other` is another row of its unit.
+    pub(super) fn time_beyond(&self, row: usize, other: usize, steps: f64) -> f64 {
+        self.time_at(self.closed.nth_open(self.closed.open_before(self.positions[row]) + steps), row, other)
+    }
+
+    fn time_at(&self, position: f64, from: usize, other: usize) -> f64 {
+        let (span, times) = ((position - self.positions[from]) * self.step, self.times());
+        if self.counts_months {
+            return months_after(self.kind(), times[from], span, times[other]).unwrap_or(f64::NAN);
+        }
+        times[from] + span
+    }
+
+    pub(super) fn time(&self) -> &Time {
+        &self.time
+    }
+
+    /// The step, if it is a number of months.
+    pub(super) fn months(&self) -> Option<f64> {
+        self.counts_months.then_some(self.step)
+    }
+
+    /// The step in the unit of the time, if the rows keep to one.
+    pub(super) fn fixed_step(&self) -> Option<f64> {
+        (self.keeps_grid && !self.counts_months).then_some(self.step)
+    }
+
+    pub(super) fn of(time: Time, sequences: &Sequences) -> Self {
+        let (times, kind) = (&time.values[..], time.kind);
+        let pairs = Vec::from_iter(sequences.some_pairs().iter().map(|pair| (times[pair.0], times[pair.1])));
+        let counts_months = follows_calendar(&pairs, kind);
+        let months = counts_months.then(|| Vec::from_iter(times.iter().map(|&time| in_months(kind, time))));
+        let counts_seconds = !counts_months && seconds_in(kind) == Some(1.0);
+        let axis = Axis { times: months.as_deref().unwrap_or(times), sequences, counts_seconds, counts_months };
+        let (step, positions, keeps_grid) =
+            if time.is_file_order() { (1.0, places_in_units(times.len(), sequences), true) } else { axis.count() };
+        let steps = steps_in_spans(&positions, sequences);
+        let is_regular = keeps_grid && !is_vast(steps, sequences);
+        let mut clock =
+            Self { time, positions, step, counts_months, keeps_grid, is_regular, closed: Closed::default() };
+        if keeps_grid && steps > sequences.rows() as f64 {
+            clock.closed = clock.closed_steps(steps).unwrap_or_default();
+        }
+        clock
+    }
+
+    fn closed_steps(&self, steps: f64) -> Option<Closed> {
+        let seconds = self.step_seconds().filter(|_| matches!(self.kind(), Kind::Date | Kind::DateTime))?;
+        let cycles = match self.months() {
+            Some(months) => vec![12.0 / months],
+            None => vec![7.0 * SECONDS_A_DAY / seconds, SECONDS_A_DAY / seconds],
+        };
+        let can_count = |length: &f64| {
+            length.fract() == 0.0 && (2.0..=MOST_STEPS_A_ROW * self.positions.len() as f64).contains(length)
+        };
+        let in_cycle = |length: f64| Closed::in_cycle(&self.positions, steps, length as usize);
+        let weekends = || {
+            let first = self.times().iter().copied().fold(f64::INFINITY, f64::min);
+            Closed::weekends(&self.positions, weekday(self.kind(), first).filter(|_| seconds == SECONDS_A_DAY)?)
+        };
+        cycles.into_iter().filter(can_count).find_map(in_cycle).or_else(weekends)
+    }
+}
+
+/// In the file's order, each unit's rows are its steps.
+fn places_in_units(height: usize, sequences: &Sequences) -> Vec<f64> {
+    let mut positions = vec![f64::NAN; height];
+    for (at, &row) in sequences.iter().flat_map(|rows| rows.iter().enumerate()) {
+        positions[row as usize] = at as f64;
+    }
+    positions
+}
+
+fn steps_in_spans(positions: &[f64], sequences: &Sequences) -> f64 {
+    sequences.iter().map(|rows| positions[rows[rows.len() - 1] as usize] - positions[rows[0] as usize] + 1.0).sum()
+}
+
+fn is_vast(steps: f64, sequences: &Sequences) -> bool {
+    steps > MOST_STEPS_A_ROW * sequences.rows() as f64
 }
 
 impl PartialEq for Clock {
     fn eq(&self, other: &Self) -> bool {
         let bits = |position: &f64| position.to_bits();
-        (self.is_regular, self.step_seconds) == (other.is_regular, other.step_seconds)
+        (self.is_regular, self.step_seconds()) == (other.is_regular, other.step_seconds())
             && self.positions.iter().map(bits).eq(other.positions.iter().map(bits))
     }
 }
@@ -107,6 +221,19 @@ struct Axis<'a> {
 }
 
 impl Axis<'_> {
+    /// The step, each row's position, and whether those are on a grid.
+    fn count(&self) -> (f64, Vec<f64>, bool) {
+        let steps = self.likely_steps();
+        let commonest = steps.first().copied().unwrap_or(1.0);
+        let on_grid = |&step: &f64| {
+            let positions = self.positions_on_grid(step)?;
+            // Any dates lie on a vast grid of days.
+            let counts = step == commonest || !is_vast(steps_in_spans(&positions, self.sequences), self.sequences);
+            counts.then_some((step, positions, true))
+        };
+        steps.iter().find_map(on_grid).unwrap_or_else(|| (commonest, self.positions(commonest).collect(), false))
+    }
+
     /// The commonest step, and then the shortest that is not rare.
     fn likely_steps(&self) -> Vec<f64> {
         let pairs = self.sequences.some_pairs();
@@ -148,7 +275,7 @@ impl Axis<'_> {
     /// Each row is counted from the last one on the grid, so that a logger may drift, or start again at another minute.
     fn positions_on_grid(&self, step: f64) -> Option<Vec<f64>> {
         let mut positions: Vec<f64> = self.positions(step).map(f64::round).collect();
-        let (mut moves, mut strays, mut steps, mut rows_in_all) = (0.0, 0.0, 0.0, 0.0);
+        let (mut moves, mut strays) = (0.0, 0.0);
         for rows in self.sequences.iter() {
             let mut anchor = rows[0] as usize;
             for (before, row) in rows.windows(2).map(|pair| (pair[0] as usize, pair[1] as usize)) {
@@ -164,10 +291,8 @@ impl Axis<'_> {
                 moves += 1.0;
                 if on_grid.is_some() { anchor = row } else { strays += 1.0 }
             }
-            steps += positions[rows[rows.len() - 1] as usize] - positions[rows[0] as usize] + 1.0;
-            rows_in_all += rows.len() as f64;
         }
-        (moves - strays >= LEAST_ON_GRID * moves && steps <= MOST_STEPS_A_ROW * rows_in_all).then_some(positions)
+        (moves - strays >= LEAST_ON_GRID * moves && !positions.contains(&f64::INFINITY)).then_some(positions)
     }
 
     /// How many steps make up a span, if one or more do.

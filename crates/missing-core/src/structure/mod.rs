@@ -4,8 +4,16 @@
 
 mod calendar;
 mod clock;
+mod closed;
+mod counted;
 mod evidence;
+mod insertion;
+mod lost;
+mod parts;
+mod periods;
+mod search;
 mod sequences;
+mod spelling;
 mod time;
 mod units;
 
@@ -15,10 +23,11 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::text::{amount_text, counted, listed};
-use crate::{Column, Kind, Role, Table};
+use crate::{Column, Role, Table};
 pub use clock::Clock;
+pub use insertion::Insertion;
 use sequences::Sequences;
-use time::Time;
+pub(crate) use time::Time;
 use units::Units;
 
 /// With fewer rows, nothing is sought.
@@ -40,7 +49,7 @@ pub(crate) struct Declared {
 /// The time and the units of a table that has either.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Structure {
-    /// The column that orders the rows, or [`FILE_ORDER`].
+    /// The column that orders the rows, its parts with commas between them, or [`FILE_ORDER`].
     pub time: Option<String>,
     /// The commonest step of the time: days for dates, seconds for times, and else its own unit.
     pub step: Option<f64>,
@@ -51,7 +60,7 @@ pub struct Structure {
     /// Whether the units are rows that were repeated, whole or by a join, and have no key.
     pub repeated_rows: bool,
     #[serde(skip)]
-    time_kind: Option<Kind>,
+    keys: Units,
     #[serde(skip)]
     has_declared_units: bool,
     #[serde(skip)]
@@ -63,30 +72,56 @@ pub struct Structure {
 impl Structure {
     pub(crate) fn of(table: &Table, declared: Declared) -> Option<Self> {
         let searches = !declared.independent && table.height() >= FEWEST_ROWS;
-        let time = table.with_role(Role::Order).map(Time::Column).or(declared.file_order.then_some(Time::FileOrder));
+        let time =
+            Time::declared(table).ok().flatten().or_else(|| declared.file_order.then(|| Time::file_order(table)));
         let units = Units::declared(table).or_else(|| searches.then(|| units::find(table)).flatten());
-        let found = searches.then(|| time::find(table, time, units.as_ref())).flatten();
-        let (time, units, sequences) = found.or_else(|| {
-            let units = units.or(time.map(|_| Units::default()))?;
-            let sequences = Sequences::new(table, &units, time);
+        // The file's order has no repeats that could show the units, but another time may.
+        let sought = time.as_ref().filter(|time| !time.is_file_order());
+        let found = searches.then(|| search::find(table, sought, units.as_ref())).flatten();
+        let (found, units) = match found {
+            Some((_, own, _)) if declared.file_order => (None, Some(own)),
+            found => (found, units),
+        };
+        let (time, keys, sequences) = found.or_else(|| {
+            let units = units.filter(|units| !time.as_ref().is_some_and(|time| units.are_part_of(time)));
+            let units = units.or(time.as_ref().map(|_| Units::default()))?;
+            let sequences = Sequences::new(table, &units, time.as_ref());
             Some((time, units, sequences))
         })?;
-        let column = time.and_then(|time| time.column(table));
-        let clock = time.map(|_| match column {
-            Some(column) => Clock::of(column.values(), column.kind(), &sequences),
-            None => Clock::of_file_order(table.height(), &sequences),
-        });
+        let clock = time.map(|time| Clock::of(time, &sequences));
+        let step = |clock: &Clock| clock.fixed_step().or_else(|| Some(sequences.commonest_step(clock.time())?.0));
+        let has_step = |clock: &&Clock| !clock.time().is_counted() && sequences.iter().any(|rows| rows.len() > 1);
         Some(Self {
-            clock: clock.map(Arc::new),
-            time: time.map(|_| column.map_or(FILE_ORDER, Column::name).into()),
-            step: column.and_then(|column| sequences.commonest_step(column)).map(|step| step.0),
-            unit: units.columns.iter().map(|&at| table.column(at).name().into()).collect(),
+            time: clock.as_ref().map(|clock| clock.time().name(table)),
+            step: clock.as_ref().filter(has_step).and_then(step),
+            unit: keys.columns.iter().map(|&at| table.column(at).name().into()).collect(),
             units: sequences.iter().count(),
-            repeated_rows: units.are_repeats,
-            time_kind: column.map(Column::kind),
+            repeated_rows: keys.are_repeats,
+            keys,
             has_declared_units: table.with_role(Role::Unit).is_some(),
             sequences: Arc::new(sequences),
+            clock: clock.map(Arc::new),
         })
+    }
+
+    /// The indices of the columns that name the units; none for repeated rows.
+    pub fn unit_columns(&self) -> &[usize] {
+        if self.repeated_rows { &[] } else { &self.keys.columns }
+    }
+
+    /// How many steps of the grid have no row, within the spans of the units.
+    pub fn absent_steps(&self) -> usize {
+        let pairs = self.sequences().flat_map(|rows| rows.windows(2));
+        let absent = |clock: &Clock| {
+            pairs.map(|pair| clock.steps_between(pair[0] as usize, pair[1] as usize)).fold(0, usize::saturating_add)
+        };
+        self.clock().map_or(0, absent)
+    }
+
+    /// Whether the rows keep to a grid with so few absent steps that each can be given a row.
+    pub fn is_dense(&self) -> bool {
+        let most = (clock::MOST_STEPS_A_ROW - 1.0) * self.sequences.rows() as f64;
+        self.clock().is_some_and(Clock::keeps_grid) && self.absent_steps() as f64 <= most
     }
 
     /// The rows of each unit, in order of time if there is one. A row of unknown time or unit is in none.
@@ -125,14 +160,19 @@ impl fmt::Display for Structure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (units, names) = (counted(self.units, "unit"), listed(&self.unit, 4));
         match self.time.as_deref() {
-            Some(_) if self.time_kind.is_none() => write!(f, "The rows follow the file's order")?,
+            Some(_) if self.clock().is_some_and(|clock| clock.columns().is_empty()) => {
+                write!(f, "The rows follow the file's order")?
+            }
             Some(time) => write!(f, "The rows follow {time}")?,
             None if self.repeated_rows => write!(f, "The rows repeat")?,
             None => write!(f, "The rows belong together")?,
         }
-        match self.time_kind.zip(self.step) {
-            Some((Kind::Date, 28.0..=31.0)) => write!(f, " by month")?,
-            Some((kind, step)) => write!(f, " in steps of {}", amount_text(kind, step))?,
+        match self.clock().zip(self.step).map(|(clock, step)| (clock.months(), clock.kind(), step)) {
+            Some((Some(1.0), ..)) => write!(f, " by month")?,
+            Some((Some(3.0), ..)) => write!(f, " by quarter")?,
+            Some((Some(12.0), ..)) => write!(f, " by year")?,
+            Some((Some(months), ..)) => write!(f, " in steps of {months} months")?,
+            Some((None, kind, step)) => write!(f, " in steps of {}", amount_text(kind, step))?,
             None => {}
         }
         match self.unit.len() {

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::time::Time;
 use super::units::Units;
+use crate::Table;
 use crate::run::mix;
-use crate::{Column, Table};
 
 /// The most pairs of neighbours that a judgement looks at.
 const MOST_PAIRS: usize = 2000;
@@ -18,8 +18,8 @@ pub struct Sequences {
 
 impl Sequences {
     /// Without a time, the rows of a unit come in a random order, so that the file's says nothing.
-    pub fn new(table: &Table, units: &Units, time: Option<Time>) -> Self {
-        let place = |row: usize| time.map_or(Some(mix(row as u64) as f64), |time| time.of(table, row));
+    pub fn new(table: &Table, units: &Units, time: Option<&Time>) -> Self {
+        let place = |row: usize| time.map_or(Some(mix(row as u64) as f64), |time| time.of(row));
         let keyed = |row: usize| Some((units.key(table, row)?, place(row)?, row as u32));
         let mut keyed: Vec<(u64, f64, u32)> = (0..table.height()).filter_map(keyed).collect();
         keyed.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2)));
@@ -29,6 +29,11 @@ impl Sequences {
             Some(*end)
         });
         Self { ends: ends.collect(), rows: keyed.iter().map(|keyed| keyed.2).collect() }
+    }
+
+    /// How many rows the units have.
+    pub fn rows(&self) -> usize {
+        self.rows.len()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &[u32]> {
@@ -45,9 +50,9 @@ impl Sequences {
     }
 
     /// The commonest step forwards, and the share of all steps that it has.
-    pub fn commonest_step(&self, time: &Column) -> Option<(f64, f64)> {
+    pub fn commonest_step(&self, time: &Time) -> Option<(f64, f64)> {
         // Steps of a tenth differ in their last digits.
-        let step = |&(row, next): &(usize, usize)| ((time.values()[next] - time.values()[row]) * 1e6).round() / 1e6;
+        let step = |&(row, next): &(usize, usize)| ((time.values[next] - time.values[row]) * 1e6).round() / 1e6;
         let mut steps: Vec<f64> = self.some_pairs().iter().map(step).collect();
         steps.sort_by(|a, b| b.total_cmp(a));
         let commonest = steps.chunk_by(|a, b| a == b).filter(|equal| equal[0] > 0.0).max_by_key(|equal| equal.len())?;

@@ -1,156 +1,136 @@
-//! Finds the time: a column that orders the rows without repeats, overall or within units, and along which
-//! values or gaps follow one another.
+//! A table's time as one number for each row, however its columns spell it.
 
-use foldhash::HashSet;
+use std::sync::Arc;
 
-use super::evidence::{gaps_cluster, values_follow};
-use super::searched_columns;
-use super::sequences::Sequences;
-use super::units::Units;
-use crate::identifier::words;
-use crate::{Column, Kind, Role, State, Table};
+use super::counted::Counted;
+use super::parts::Parts;
+use super::periods::Periods;
+use crate::text::value_text;
+use crate::{Column, Error, FILE_ORDER, Kind, Result, Role, Table};
 
-const TIME_WORDS: [&str; 16] = [
-    "time",
-    "timestamp",
-    "date",
-    "year",
-    "quarter",
-    "month",
-    "week",
-    "day",
-    "hour",
-    "minute",
-    "second",
-    "step",
-    "period",
-    "wave",
-    "visit",
-    "t",
-];
-/// A whole number without such a name is tried only among the first columns, where keys stand.
-const LEADING_COLUMNS: usize = 3;
-const MOST_TIMES: usize = 4;
-/// The columns that are tried as the unit: alone, and in pairs.
-const MOST_KEYS: usize = 12;
-const MOST_PAIRED_KEYS: usize = 4;
-const MOST_WITNESSES: usize = 40;
-/// One row in so many may repeat a time, as when the clocks go back.
-const ROWS_A_REPEAT: usize = 50;
-const FEWEST_ROWS_A_UNIT: usize = 2;
+#[derive(Clone, Debug)]
+pub struct Time {
+    /// None for the file's order.
+    pub columns: Vec<usize>,
+    pub kind: Kind,
+    /// NaN where the time is not known.
+    pub values: Arc<Vec<f64>>,
+    notation: Notation,
+}
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Time {
-    Column(usize),
+#[derive(Clone, Debug)]
+enum Notation {
     FileOrder,
+    Plain,
+    Periods(Periods),
+    Parts(Parts),
+    Counted(Counted),
+}
+
+/// What one column holds of a time.
+pub enum Cell {
+    Value(f64),
+    Label(String),
 }
 
 impl Time {
-    pub fn column(self, table: &Table) -> Option<&Column> {
-        if let Self::Column(at) = self { Some(table.column(at)) } else { None }
+    pub fn file_order(table: &Table) -> Self {
+        let rows = (0..table.height()).map(|row| row as f64).collect();
+        Self { columns: Vec::new(), kind: Kind::Integer, values: Arc::new(rows), notation: Notation::FileOrder }
     }
 
-    pub fn of(self, table: &Table, row: usize) -> Option<f64> {
-        self.column(table).map_or(Some(row as f64), |column| column.get(row))
-    }
-}
-
-/// What a column's type and name say for its being the time, the strongest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Claim {
-    Declared,
-    Dated,
-    Named,
-    Leading,
-}
-
-/// The time with its units, given the time that is declared and the units that are declared or were found.
-pub fn find(table: &Table, declared: Option<Time>, units: Option<&Units>) -> Option<(Option<Time>, Units, Sequences)> {
-    let times = declared.map_or_else(|| candidates(table), |time| vec![(Claim::Declared, time)]);
-    let is_fixed = units.is_some_and(|units| units.are_repeats) || table.with_role(Role::Unit).is_some();
-    let judged = |(claim, time): (Claim, Time), units: &Units| {
-        let sequences = Sequences::new(table, units, Some(time));
-        is_borne_out(table, (claim, time), units, &sequences).then(|| (Some(time), units.clone(), sequences))
-    };
-    let without_repeats = |&(claim, time): &(Claim, Time)| {
-        let is_unique = |units: &Units| is_unique(table, time, units) && time.column(table).is_some();
-        let own = units.filter(|units| is_unique(units)).and_then(|units| judged((claim, time), units));
-        if own.is_some() || is_fixed {
-            return own;
+    /// The time of one column of quantities or period labels.
+    pub fn of_column(table: &Table, at: usize) -> Option<Self> {
+        let (column, columns) = (table.column(at), vec![at]);
+        if column.kind().is_quantity() {
+            return Some(Self {
+                columns,
+                kind: column.kind(),
+                values: column.values.clone(),
+                notation: Notation::Plain,
+            });
         }
-        let simplest = [Units::default()].into_iter().chain(keys(table, time)).find(is_unique)?;
-        // A lone series would undo units that have shown themselves.
-        judged((claim, time), &simplest).filter(|_| units.is_none() || !simplest.columns.is_empty())
-    };
-    // A log may have several rows at one time, and no unit.
-    let with_repeats =
-        || judged(*times.first().filter(|it| it.0 == Claim::Dated && units.is_none())?, &Units::default());
-    times.iter().find_map(without_repeats).or_else(with_repeats)
-}
+        let (periods, days) = Periods::read(column)?;
+        Some(Self { columns, kind: Kind::Date, values: Arc::new(days), notation: Notation::Periods(periods) })
+    }
 
-fn candidates(table: &Table) -> Vec<(Claim, Time)> {
-    let claim = |(at, column): (usize, &Column)| {
-        let is_named = || words(column.name()).iter().any(|word| TIME_WORDS.contains(&word.trim_end_matches('s')));
-        let claim = match column.kind() {
-            Kind::Date | Kind::DateTime => Claim::Dated,
-            Kind::Integer | Kind::Number | Kind::Time | Kind::Duration if is_named() => Claim::Named,
-            Kind::Integer if at < LEADING_COLUMNS && !matches!(column.role(), Role::Identifier | Role::Key) => {
-                Claim::Leading
-            }
-            _ => return None,
+    /// The time that these parts of the calendar make, if they make one.
+    pub fn of_parts(table: &Table, parts: Parts) -> Option<Self> {
+        let values = Arc::new(parts.times(table)?);
+        Some(Self { columns: parts.columns(), kind: parts.kind(), values, notation: Notation::Parts(parts) })
+    }
+
+    /// The time of the columns that are declared to order the rows.
+    pub fn declared(table: &Table) -> Result<Option<Self>> {
+        let columns = table.declared_as(Role::Order);
+        let time = match columns[..] {
+            [] => return Ok(None),
+            [only] => Self::of_column(table, only),
+            _ => Parts::declared(table, &columns).and_then(|parts| Self::of_parts(table, parts)),
         };
-        (2 * column.count(State::Known) > table.height()).then_some((claim, Time::Column(at)))
-    };
-    let mut times: Vec<_> = searched_columns(table).filter_map(claim).collect();
-    times.sort_by_key(|time| time.0);
-    times.truncate(MOST_TIMES);
-    times
-}
-
-/// The columns that may make the time unique, those with the fewest labels first.
-fn keys(table: &Table, time: Time) -> impl Iterator<Item = Units> {
-    let labels = |column: &Column| if column.kind() == Kind::Integer { usize::MAX } else { column.levels().len() };
-    let can_be_key = |&(at, column): &(usize, &Column)| time != Time::Column(at) && labels(column) > 1;
-    let mut keys: Vec<(usize, &Column)> = searched_columns(table).filter(can_be_key).take(MOST_KEYS).collect();
-    keys.retain(|key| Units::can_be_named_by(key.1));
-    keys.sort_by_key(|key| labels(key.1));
-    let paired = &keys[..keys.len().min(MOST_PAIRED_KEYS)];
-    let pairs =
-        (0..paired.len()).flat_map(|second| (0..second).map(move |first| vec![paired[first].0, paired[second].0]));
-    let all: Vec<Vec<usize>> = keys.iter().map(|key| vec![key.0]).chain(pairs).collect();
-    all.into_iter().map(|columns| Units { columns, are_repeats: false })
-}
-
-/// It stops at the first sign of repeats, which most columns give within a few rows.
-fn is_unique(table: &Table, time: Time, units: &Units) -> bool {
-    if (0..table.height()).filter_map(|row| time.of(table, row)).is_sorted_by(|a, b| a < b) {
-        return true;
-    }
-    let (mut seen, mut repeats) = (HashSet::default(), 0);
-    let most = table.height() / ROWS_A_REPEAT;
-    (0..table.height()).filter_map(|row| Some((units.key(table, row)?, time.of(table, row)?.to_bits()))).all(|cell| {
-        repeats += usize::from(!seen.insert(cell));
-        repeats <= most.min(seen.len() / ROWS_A_REPEAT + 20)
-    })
-}
-
-fn is_borne_out(table: &Table, (claim, time): (Claim, Time), units: &Units, sequences: &Sequences) -> bool {
-    // Two measurements may well be unique together, but they keep to no grid.
-    let least_regular = match claim {
-        Claim::Named if !units.columns.iter().all(|&at| matches!(table.column(at).role(), Role::Key | Role::Unit)) => {
-            0.5
+        let without_order = columns.iter().map(|&at| table.column(at)).find(|it| !it.kind().is_quantity());
+        match (time, without_order) {
+            (Some(time), _) => Ok(Some(time)),
+            (None, Some(column)) if table.height() > 0 => Err(cannot_order(column)),
+            (None, _) => {
+                let (counted, values) = Counted::read(table, &columns);
+                let (values, notation) = (Arc::new(values), Notation::Counted(counted));
+                Ok(Some(Self { columns, kind: Kind::Integer, values, notation }))
+            }
         }
-        Claim::Leading => 0.8,
-        _ => 0.0,
-    };
-    let regular = time.column(table).and_then(|time| sequences.commonest_step(time)).map_or(0.0, |step| step.1);
-    if regular < least_regular || sequences.iter().count() * FEWEST_ROWS_A_UNIT > table.height() {
-        return false;
     }
-    let is_other = |at: &usize| time != Time::Column(*at) && !units.columns.contains(at);
-    let witnesses = table.predictors().into_iter().filter(is_other).take(MOST_WITNESSES).map(|at| table.column(at));
-    let pairs = sequences.some_pairs();
-    (claim == Claim::Declared && units.columns.is_empty())
-        || witnesses.clone().any(|column| values_follow(column, &pairs))
-        || witnesses.clone().any(|column| gaps_cluster(column, sequences))
+
+    pub fn of(&self, row: usize) -> Option<f64> {
+        Some(self.values[row]).filter(|time| !time.is_nan())
+    }
+
+    pub fn is_file_order(&self) -> bool {
+        self.columns.is_empty()
+    }
+
+    /// Whether the values are only places in an order, and so mean nothing to a reader.
+    pub fn is_counted(&self) -> bool {
+        matches!(self.notation, Notation::Counted(_) | Notation::FileOrder)
+    }
+
+    /// As `--order` spells it.
+    pub fn name(&self, table: &Table) -> String {
+        let names = self.columns.iter().map(|&at| table.column(at).name().to_owned());
+        names.reduce(|all, name| all + "," + &name).unwrap_or_else(|| FILE_ORDER.into())
+    }
+
+    /// What each of its columns holds at a time.
+    pub fn cells(&self, table: &Table, time: f64) -> Option<Vec<Cell>> {
+        match &self.notation {
+            Notation::FileOrder => None,
+            Notation::Plain => Some(vec![Cell::Value(table.column(self.columns[0]).spec().grain.round(time))]),
+            Notation::Periods(periods) => Some(vec![Cell::Label(periods.label(time)?)]),
+            Notation::Parts(parts) => parts.cells(table, time),
+            Notation::Counted(counted) => {
+                counted.holds(time).then(|| counted.values(time).into_iter().map(Cell::Value).collect())
+            }
+        }
+    }
+
+    pub fn text(&self, table: &Table, time: f64) -> String {
+        match &self.notation {
+            Notation::FileOrder => format!("row {}", time + 1.0),
+            Notation::Periods(periods) => periods.label(time).unwrap_or_default(),
+            Notation::Plain => value_text(self.kind, &[], table.column(self.columns[0]).spec().grain.round(time)),
+            Notation::Parts(_) => value_text(self.kind, &[], time),
+            Notation::Counted(counted) => {
+                let columns = self.columns.iter().map(|&at| table.column(at));
+                let part = |(column, value): (&Column, f64)| format!("{} {}", column.name(), column.text_of(value));
+                Vec::from_iter(columns.zip(counted.values(time)).map(part)).join(", ")
+            }
+        }
+    }
+}
+
+fn cannot_order(column: &Column) -> Error {
+    let name = column.name();
+    let problem = format!(
+        "column {name:?} cannot order the rows, since it holds no numbers, dates or times; convert it, or sort the rows and take the file's order, which is {FILE_ORDER:?}"
+    );
+    Error::column(name, problem)
 }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::evidence::{GapPairs, SURPRISING_IN_A_SEARCH};
 use super::searched_columns;
+use super::time::Time;
 use crate::run::mix;
 use crate::{Column, Kind, Role, Table};
 
@@ -29,7 +30,7 @@ const LEAST_AGREEMENT: f64 = 0.4;
 const CONSTANT: f64 = 0.95;
 
 /// The rows that agree in some columns. Without any, all rows are one unit.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Units {
     pub columns: Vec<usize>,
     /// Whether gaps count as values, since no column is a key.
@@ -45,6 +46,11 @@ impl Units {
     /// A key holds labels or whole numbers, and has next to no gaps.
     pub fn can_be_named_by(column: &Column) -> bool {
         matches!(column.kind(), Kind::Categorical | Kind::Integer) && 20 * column.gap_count() <= column.values().len()
+    }
+
+    /// Whether their key only spells a part of the time, as the month does.
+    pub fn are_part_of(&self, time: &Time) -> bool {
+        time.columns.len() > 1 && !self.are_repeats && self.columns.iter().any(|at| time.columns.contains(at))
     }
 
     /// A number that the rows of one unit share.

@@ -149,7 +149,7 @@ impl Parser<'_> {
             .table
             .indices_where(|role| matches!(role, Role::Feature | Role::Predictor | Role::Order))
             .into_iter()
-            .chain(self.table.with_role(Role::Group));
+            .chain(self.table.declared_as(Role::Group));
         columns.filter(is_usable).map(|column| vec![column]).collect()
     }
 

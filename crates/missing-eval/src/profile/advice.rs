@@ -1,7 +1,7 @@
 //! What an analyst should make of a profile, in plain sentences.
 
 use missing_core::text::{counted, listed, percent, thousands};
-use missing_core::{Column, Kind, Role, Table};
+use missing_core::{Role, Structure, Table};
 
 use super::gap_map::GapMap;
 use super::{ColumnGaps, Contrast, Deletion, Difference, Profile, Unobserved};
@@ -22,8 +22,8 @@ pub(super) struct Findings<'a> {
     pub mostly_empty: Vec<&'a ColumnGaps>,
     /// The chosen columns that have gaps and are worth filling.
     pub to_fill: Vec<&'a ColumnGaps>,
-    /// A column of dates by which the rows rise.
-    pub time_order: Option<&'a str>,
+    /// The columns of the time.
+    pub time_order: Vec<String>,
     /// The cost of deletion for the chosen columns, without the mostly empty ones.
     deletion: Deletion,
     /// The informative contrasts of `to_fill`, most gaps first, each with its plainest difference.
@@ -50,13 +50,14 @@ impl<'a> Findings<'a> {
                 .filter(|it| it.clear && mostly_empty.iter().all(|empty| empty.name != it.column));
             Some((contrast, clear.rev().max_by(|a, b| weight(a).total_cmp(&weight(b)))?))
         };
+        let time = profile.structure.as_ref().and_then(Structure::clock).map_or(&[][..], |clock| clock.columns());
         Self {
             profile,
             target: profile.columns.iter().find(|column| column.role == Role::Target),
             informative: profile.contrasts.iter().filter(concerns).filter_map(with_plainest).collect(),
             mostly_empty,
             to_fill,
-            time_order: table.columns().iter().find(|column| is_timeline(column)).map(Column::name),
+            time_order: time.iter().map(|&at| table.column(at).name().into()).collect(),
             deletion: map.deletion(&chosen.iter().copied().filter(is_kept).collect::<Vec<_>>()),
         }
     }
@@ -74,13 +75,26 @@ impl<'a> Findings<'a> {
         self.informative.iter().find_map(with_target)
     }
 
+    /// How many rows could be inserted for absent steps, if any.
+    pub fn insertable_rows(&self) -> Option<usize> {
+        self.profile.timeline.as_ref().filter(|it| it.can_insert_rows)?.absent_steps.filter(|&steps| steps > 0)
+    }
+
     pub fn sentences(&self) -> Vec<String> {
-        let opening = [self.on_disguised(), self.on_no_gaps(), self.on_target_gaps(), self.on_mostly_empty()];
+        let opening = [
+            self.on_disguised(),
+            self.on_no_gaps(),
+            self.on_absent_steps(),
+            self.on_dropout(),
+            self.on_target_gaps(),
+            self.on_mostly_empty(),
+        ];
         let mut sentences: Vec<String> = opening.into_iter().flatten().collect();
         if !self.to_fill.is_empty() {
             let body = [
                 Some(self.on_deletion()),
                 Some(self.on_mechanism()),
+                self.on_time(),
                 self.on_target(),
                 self.on_unobserved(),
                 self.on_empty_rows(),
@@ -115,6 +129,29 @@ impl<'a> Findings<'a> {
             _ => "Only identifiers or ignored columns have gaps, and those are never filled.",
         };
         (relevant.rows_lost == 0).then(|| sentence.into())
+    }
+
+    fn on_absent_steps(&self) -> Option<String> {
+        let steps = counted(self.insertable_rows()?, "step");
+        Some(format!(
+            "The series has no row for {steps}, which no count of gaps includes. Insert those rows if you need even steps, as sums and forecasts do."
+        ))
+    }
+
+    fn on_dropout(&self) -> Option<String> {
+        let timeline = self.profile.timeline.as_ref().filter(|timeline| timeline.dropout > 0)?;
+        Some(format!(
+            "Later times lack {} of {}, so a trend over all rows also shows who is left. Ask why units ended.",
+            thousands(timeline.dropout),
+            counted(timeline.units, "unit")
+        ))
+    }
+
+    fn on_time(&self) -> Option<String> {
+        let within = if self.profile.timeline.as_ref()?.units > 1 { " in its unit" } else { "" };
+        Some(format!(
+            "The default method fills along time: from the rows before and after a gap{within}, and from the other columns."
+        ))
     }
 
     fn on_target_gaps(&self) -> Option<String> {
@@ -262,10 +299,4 @@ impl<'a> Findings<'a> {
             )
         })
     }
-}
-
-fn is_timeline(column: &Column) -> bool {
-    matches!(column.kind(), Kind::Date | Kind::DateTime)
-        && column.values().len() >= 10
-        && column.values().is_sorted_by(|a, b| a < b)
 }

@@ -9,6 +9,7 @@ mod gap_map;
 mod little;
 mod next_steps;
 mod score_test;
+mod timeline;
 
 use missing_core::{Column, Kind, Note, Result, Role, Run, State, Structure, Table};
 use rayon::prelude::*;
@@ -22,6 +23,7 @@ use gap_map::GapMap;
 pub use gap_map::{Deletion, GapStrip, Overlap, Pattern, RowsWithGaps};
 pub use little::LittleTest;
 pub use next_steps::{Action, NextStep};
+pub use timeline::{Dropout, Outages, Timeline};
 
 /// The settings of a profile. There are none beside the table's own.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,6 +42,8 @@ pub struct Profile {
     pub complete_rows: usize,
     /// Its time and units, if it has any.
     pub structure: Option<Structure>,
+    /// Its absent steps, outages and dropout, if it has a time.
+    pub timeline: Option<Timeline>,
     /// Each column, in the table's order.
     pub columns: Vec<ColumnGaps>,
     /// What deleting every incomplete row would cost.
@@ -111,6 +115,7 @@ pub fn profile(table: &Table, _: &ProfileOptions, run: &Run) -> Result<Profile> 
         gaps: columns.iter().map(|column| column.gaps).sum(),
         complete_rows: deletion.rows_kept,
         structure: table.structure().cloned(),
+        timeline: timeline::of(table, &used)?,
         columns,
         deletion,
         chosen_deletion: (chosen.len() < used.len()).then(|| map.deletion(&chosen)),

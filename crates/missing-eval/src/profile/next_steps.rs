@@ -42,12 +42,21 @@ pub struct NextStep {
     /// What to declare for it, beside how the table was read.
     #[serde(skip)]
     pub options: TableOptions,
+    /// Whether to insert rows for the absent steps.
+    #[serde(skip)]
+    pub inserts_rows: bool,
     /// The step in the words of a front end; the bare name of the action until one sets it.
     pub command: String,
 }
 
 pub(super) fn suggest(findings: &Findings) -> Vec<NextStep> {
-    let step = |purpose, action: Action, options| NextStep { purpose, action, options, command: action.name().into() };
+    let step = |purpose, action: Action, options| NextStep {
+        purpose,
+        action,
+        options,
+        inserts_rows: false,
+        command: action.name().into(),
+    };
     let profile = findings.profile;
     let is_chosen = |column: &&ColumnGaps| profile.chosen_deletion.is_some() && column.role == Role::Feature;
     let chosen = TableOptions {
@@ -65,7 +74,12 @@ pub(super) fn suggest(findings: &Findings) -> Vec<NextStep> {
         options.reading.tokens = tokens.collect();
         steps.push(step("Look again with the codes taken for gaps", Action::Profile, options));
     }
+    let inserting = findings.insertable_rows().map(|_| NextStep {
+        inserts_rows: true,
+        ..step("Add the absent rows, and fill them too", Action::Impute, scope.clone())
+    });
     if findings.to_fill.is_empty() {
+        steps.extend(inserting);
         steps.extend((profile.rows > 0).then(|| step("Look for wrong cells", Action::Check, TableOptions::default())));
         return steps;
     }
@@ -76,12 +90,13 @@ pub(super) fn suggest(findings: &Findings) -> Vec<NextStep> {
         };
         steps.push(step("Delete the incomplete rows", Action::Drop, options));
     } else {
-        let options = TableOptions { order: findings.time_order.map(Into::into), ..scope.clone() };
+        let options = TableOptions { order: findings.time_order.clone(), ..scope.clone() };
         steps.push(step("See which method suits this table", Action::Compare, options));
     }
     let purpose = if findings.deletion_will_do() { "Or fill the gaps" } else { "Fill the gaps" };
     let indicator = findings.telling_of_target().is_some();
     steps.push(step(purpose, Action::Impute, TableOptions { indicator, ..scope.clone() }));
+    steps.extend(inserting);
     if !findings.deletion_will_do() && findings.target.is_some_and(|target| target.kind.is_label()) {
         let options = TableOptions { columns: Vec::new(), ..scope };
         steps.push(step("Or learn a classifier with the gaps in place", Action::Learn, options));

@@ -47,12 +47,14 @@ impl AtFit {
     pub fn of(table: &Table) -> Self {
         let gaps = |column: &Column| if column.role().is_needed() { column.gap_count() } else { 0 };
         let typical = |column: &Column| (column.role() == Role::Feature).then(|| typical(column)).flatten();
-        let names = table.structure_in_use().filter(|it| !it.repeated_rows).map(|it| it.time.iter().chain(&it.unit));
+        let structure = table.structure_in_use().filter(|it| !it.repeated_rows);
+        let columns =
+            structure.map(|it| [it.clock().map_or(&[][..], |clock| clock.columns()), it.unit_columns()].concat());
         Self {
             rows: table.height(),
             gaps: table.columns().iter().map(gaps).collect(),
             typical: table.columns().iter().map(typical).collect(),
-            structure: names.into_iter().flatten().filter_map(|name| table.index_of(name).ok()).collect(),
+            structure: columns.unwrap_or_default(),
         }
     }
 }

@@ -77,7 +77,7 @@ fn the_target_changes_no_fill() {
 fn the_mean_takes_part_once_and_an_order_adds_its_methods() {
     let wave = gappy("level", 60, 0.1, |row| (row as f64 / 6.0).sin());
     let table = table_with(frame([gappy("day", 60, 0.0, |row| row as f64), wave]), |options| {
-        options.order = Some("day".into())
+        options.order = vec!["day".into()]
     });
     assert_eq!(compared(&table, &["Median", "mean", "median"]).ranking.len(), 2);
     assert_eq!(compared(&table, &[]).ranking[0].method, "interpolate");

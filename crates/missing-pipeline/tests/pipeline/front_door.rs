@@ -48,7 +48,7 @@ fn estimate(pipeline: &Pipeline, options: impl Into<PoolOptions>, term: &str) ->
 
 #[test]
 fn pool_draws_within_groups_that_are_in_its_formula() {
-    let by_arm = TableOptions { by: Some("arm".into()), ..TableOptions::default() };
+    let by_arm = TableOptions { by: vec!["arm".into()], ..TableOptions::default() };
     let pipeline = Pipeline { options: by_arm, ..Pipeline::default() };
     assert!((estimate(&pipeline, "y ~ x * arm", "x:arm[b]") + 4.0).abs() < 0.05);
     // Draws that ignore the arms would give y a spread of 1.2 in each; within them it is 0.03.

@@ -11,4 +11,5 @@ mod model_files;
 mod plans;
 mod rehearsal;
 mod reports;
+mod series;
 mod support;

@@ -237,7 +237,7 @@ fn assert_refused_or_harmless(payload: &[u8], file_of: impl Fn(&[u8]) -> Vec<u8>
 fn a_damaged_model_with_a_right_checksum_is_refused_or_harmless() {
     let batch = Table::new(mixed(12, 0.4)).unwrap();
     let tables =
-        [table_with(mixed(40, 0.1), |_| {}), table_with(mixed(12, 0.1), |options| options.by = Some("shop".into()))];
+        [table_with(mixed(40, 0.1), |_| {}), table_with(mixed(12, 0.1), |options| options.by = vec!["shop".into()])];
     for_each_method(|_, plan| {
         for table in &tables {
             assert_refused_or_harmless(&message_pack(&saved_bytes(plan, table)), file_of, &batch);

@@ -46,7 +46,7 @@ fn every_declared_option_is_read() {
 
 #[test]
 fn an_order_needs_a_method_that_follows_it() {
-    let options = || TableOptions { order: Some("a".into()), ..TableOptions::default() };
+    let options = || TableOptions { order: vec!["a".into()], ..TableOptions::default() };
     assert!(Plan::from_toml("method = 'mean'", None).unwrap().table_options(options()).is_err());
     assert!(Plan::from_toml("method = 'mean'\ncolumns.b = 'forward'", None).unwrap().table_options(options()).is_ok());
 }

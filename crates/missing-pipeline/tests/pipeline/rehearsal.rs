@@ -114,7 +114,7 @@ fn known_cells_alone_would_flatter() {
 fn the_figures_hold_within_groups_and_in_a_saved_model() {
     let case = schools();
     for method in ["auto", "mean"] {
-        let table = case.table(|options| options.by = Some("school".into()));
+        let table = case.table(|options| options.by = vec!["school".into()]);
         case.assert_honest(method, &plan(method).impute(&table, &Run::default()).unwrap());
     }
     let (case, table) = (repeated(800, false), repeated(800, false).table(|_| {}));
@@ -160,10 +160,10 @@ fn independent_rows_have_no_structure_even_with_a_date_or_a_sorted_number() {
 #[test]
 fn a_declared_time_or_unit_is_used_and_not_filled() {
     let case = outages();
-    let by_file = table_with(case.cells.drop("time").unwrap(), |options| options.order = Some(".".into()));
+    let by_file = table_with(case.cells.drop("time").unwrap(), |options| options.order = vec![".".into()]);
     assert_eq!(by_file.structure().unwrap().to_string(), "The rows follow the file's order.");
     assert_eq!(Rehearsal::of(&by_file, &Run::default()).columns, [0]);
-    let table = case.table(|options| options.order = Some("time".into()));
+    let table = case.table(|options| options.order = vec!["time".into()]);
     case.assert_honest("order", &plan("auto").impute(&table, &Run::default()).unwrap());
 
     let cells = frame([
@@ -194,7 +194,7 @@ fn moved_gaps_are_known_cells_in_runs_as_long_as_the_real_ones() {
 #[test]
 fn compare_and_hide_take_whole_runs() {
     let (case, run) = (outages(), Run::default());
-    let table = case.table(|options| options.order = Some("time".into()));
+    let table = case.table(|options| options.order = vec!["time".into()]);
     let options = CompareOptions { repeats: Some(4), ..CompareOptions::default() };
     let comparison = compare(&table, &["interpolate".into()], &options, &run).unwrap();
     let stated = comparison.columns[0].methods.iter().find(|score| score.method == "interpolate").unwrap().error;

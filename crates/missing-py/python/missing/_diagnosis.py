@@ -35,7 +35,7 @@ def profile(data: Any, *, target: Column = None, columns: Columns = None, **read
 
     Returns
     -------
-    A report with `gaps`, `complete_rows`, `columns`, `patterns`, `contrasts`, `disguised` and `advice`.
+    A report with `gaps`, `complete_rows`, `columns`, `timeline`, `patterns`, `contrasts`, `disguised` and `advice`.
     """
     table = table_of(data).with_index()
     return Report(_native.profile(table.frame(), settings_of(table, reading, roles_of(table, columns, target=target))))
@@ -81,7 +81,7 @@ def compare(
     *,
     target: Column = None,
     columns: Columns = None,
-    by: Column = None,
+    by: Columns = None,
     within_class: Column = None,
     folds: int | None = None,
     repeats: int | None = None,
@@ -99,7 +99,7 @@ def compare(
         Also cross-validate a linear or logistic model of this column after each method, in `folds` folds.
     columns : columns
         Score only these, and predict the target from them alone.
-    by, within_class : column
+    by, within_class : columns, column
         As for `impute`.
     repeats, rows : int
         How often to hide cells, and the most rows to use. By default they follow the table's size.

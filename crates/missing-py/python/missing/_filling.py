@@ -21,7 +21,7 @@ class Filling(Reading, total=False):
     """The keywords of `impute`."""
 
     columns: Columns
-    by: Column
+    by: Columns
     within_class: Column
     target: Column
     plan: Mapping[Column, Any]
@@ -51,18 +51,20 @@ def impute(
     method: str = ...,
     *,
     return_report: Literal[False] = ...,
+    insert_rows: bool = ...,
     sample_rows: int = ...,
     **options: Unpack[Filling],
 ) -> Data: ...
 @overload
 def impute(
-    data: Data, method: str = ..., *, return_report: Literal[True], **options: Unpack[Filling]
+    data: Data, method: str = ..., *, return_report: Literal[True], insert_rows: bool = ..., **options: Unpack[Filling]
 ) -> tuple[Data, FillReport]: ...
 def impute(
     data: Any,
     method: str = "auto",
     *,
     return_report: bool = False,
+    insert_rows: bool = False,
     sample_rows: int = _cluster.DEFAULT_SAMPLE_ROWS,
     **options: Unpack[Filling],
 ) -> Any:
@@ -79,15 +81,19 @@ def impute(
     return_report : bool
         Also return a `FillReport`, with each column's held-out error and each fill's corridor. It
         then takes the place of the warning.
+    insert_rows : bool
+        Add a row for each absent step of a regular series, and fill it. A pandas index that holds the time
+        grows with the rows; a plain one is numbered anew.
     sample_rows : int
         Spark and Dask: about how many rows to fit on.
     columns : columns
         Fill only these, even if they look like identifiers. The others still predict.
-    by, within_class, target : column
+    by, within_class, target : columns, column, column
         The groups to work within; the class within which to fill; a column that is neither filled nor used.
-    order, unit : column, columns
-        The time, or `"."` for the table's order; what the rows of one subject, sensor or school share. By
-        default both are sought among the columns and a named, dated or multi-level index.
+    order, unit : columns
+        The time, its parts such as `["year", "month"]`, or `"."` for the table's order; what the rows of one
+        subject, sensor or school share. By default both are sought among the columns and a named, dated or
+        multi-level index.
     independent : bool, default False
         Look for no time and no units.
     plan : dict
@@ -123,12 +129,15 @@ def impute(
     if _cluster.is_distributed(data):
         if return_report or options.get("within_class") is not None:
             raise MissingError("return_report and within_class need all rows on one machine; use them on a sample")
+        if insert_rows:
+            raise MissingError("insert_rows needs all rows on one machine; use it on one unit at a time")
         sample = table_of(_cluster.sample_of(data, sample_rows, options.get("seed") or 0))
         model, _ = _native.Imputer.fit(sample.frame(), filling_settings(sample, method, options), fill=False)
         return _cluster.fill_lazily(data, model, placeholders=False)
     table = table_of(data).with_index()
-    filling = _native.impute(table.frame(), filling_settings(table, method, options))
+    filling = _native.impute(table.frame(), filling_settings(table, method, options, insert_rows=insert_rows))
+    result = table.revised(filling.changes)
     if return_report:
-        return table.changed(filling.changes), FillReport(filling)
+        return result, FillReport(filling)
     warn(filling.warnings())
-    return table.changed(filling.changes)
+    return result

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from missing import _native
 from missing._filling import Data, Filling
 from missing._reports import Report, warn
-from missing._settings import Column, Reading, by_name, filling_settings, roles_of, settings_of
+from missing._settings import Column, Columns, Reading, by_name, filling_settings, roles_of, settings_of
 from missing._tables import table_of
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def pool(
     method: str = "pmm",
     iterations: int | None = None,
     donors: int | None = None,
-    by: Column = None,
+    by: Columns = None,
     plan: Mapping[Column, Any] | None = None,
     bounds: Mapping[Column, tuple[Any, Any]] | None = None,
     shift: Mapping[Column, float] | None = None,

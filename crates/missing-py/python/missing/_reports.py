@@ -67,7 +67,7 @@ class Report:
 
 class FillReport(Report):
     """What was filled and how well: `rows`, `gaps`, `filled`, `left`, `structure`, `drift`, `columns`,
-    `notes` and `cells`."""
+    `notes` and `cells`, and `inserted_rows` if those were asked for."""
 
     def __init__(self, filling: _native.Filling) -> None:
         super().__init__(filling.report())

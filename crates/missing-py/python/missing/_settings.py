@@ -30,7 +30,7 @@ class Reading(TypedDict, total=False):
     dont_care: Tokens
     concept: Tokens
     exact_labels: bool
-    order: Column
+    order: Columns
     unit: Columns
     independent: bool
     seed: int
@@ -47,13 +47,8 @@ def settings_of(
     """The settings of one call. `roles` are from `roles_of`."""
     if unknown := reading.keys() - Reading.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    lists = {key: names_of(table, reading.get(key)) for key in ("ignore", "categorical", "unit")}
-    order = reading.get("order")
-    structure = {
-        "order": None if order is None else table.name_of(order),
-        "independent": bool(reading.get("independent")),
-        "keys": table.index_names,
-    }
+    lists = {key: names_of(table, reading.get(key)) for key in ("ignore", "categorical", "order", "unit")}
+    structure = {"independent": bool(reading.get("independent")), "keys": table.index_names}
     tokens = [token for key, state in _TOKEN_STATES.items() for token in _tokens(table, reading.get(key), state)]
     settings = {
         "table": {**lists, **structure, **(roles or {})},
@@ -65,15 +60,20 @@ def settings_of(
 
 
 def roles_of(
-    table: Table, columns: Columns = None, within_class: Column = None, bounds: Any = None, **single: Column
+    table: Table,
+    columns: Columns = None,
+    within_class: Column = None,
+    bounds: Any = None,
+    by: Columns = None,
+    **single: Column,
 ) -> dict[str, Any]:
-    """The columns to work on, the single columns with a role, and those with bounds."""
+    """The columns to work on, the groups, the single columns with a role, and those with bounds."""
     named = {role: table.name_of(key) for role, key in {**single, "class": within_class}.items() if key is not None}
     chosen = names_of(table, columns)
     if columns is not None and not chosen:
         raise MissingError("columns is empty; name at least one, or leave it out to take all")
     limits = [_bounds(*entry) for entry in by_name(table, "bounds", bounds).items()]
-    return {"columns": chosen, "bounds": limits, **named}
+    return {"columns": chosen, "by": names_of(table, by), "bounds": limits, **named}
 
 
 def filling_settings(table: Table, method: str, keywords: Mapping[str, Any], **others: Any) -> str:

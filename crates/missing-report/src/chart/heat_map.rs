@@ -24,6 +24,18 @@ impl HeatMap {
 
     /// Lays each line out as a strip along the `rows` of a table.
     pub fn strips(&self, title: &str, width: Width, rows: usize) -> Chart {
+        let name_zero = |(value, text)| (value, if value == 0.0 { "row".into() } else { text });
+        self.along(title, width, [0.0, rows as f64], |axis| {
+            axis.ticks(10, Kind::Integer).into_iter().map(name_zero).collect()
+        })
+    }
+
+    /// Lays each line out as a strip from the first time to the last.
+    pub fn time_line(&self, title: &str, width: Width, (kind, first, last): (Kind, f64, f64)) -> Chart {
+        self.along(title, width, [first, last], |axis| axis.ticks(if kind.is_number() { 10 } else { 5 }, kind))
+    }
+
+    fn along(&self, title: &str, width: Width, ends: [f64; 2], ticks: impl Fn(&Axis) -> Vec<(f64, String)>) -> Chart {
         let pitch = if self.lines.len() > 15 { 15.0 } else { 22.0 };
         let bottom = self.lines.len() as f64 * pitch;
         let mut chart = Chart::new(title, width, bottom + 20.0);
@@ -31,10 +43,11 @@ impl HeatMap {
         let right = width.pixels() - 16.0;
         let parts = self.lines.iter().map(|line| line.1.len()).max().unwrap_or(0).max(1);
         self.shade(&mut chart, left, (right - left) / parts as f64, pitch);
-        let axis = Axis::spanning([0.0, rows as f64], left, right);
-        for (value, text) in axis.ticks(10, Kind::Integer) {
-            chart
-                .write(Label::centred(axis.at(value), bottom + 10.0, if value == 0.0 { "row" } else { &text }).faint());
+        let axis = Axis::spanning(ends, left, right);
+        for (value, text) in ticks(&axis) {
+            // A date at the very end would be cut off.
+            let x = axis.at(value).min(width.pixels() - room_for([text.as_str()], width.pixels()) / 2.0);
+            chart.write(Label::centred(x, bottom + 10.0, &text).faint());
         }
         chart
     }

@@ -15,8 +15,8 @@ use gather::{Baselines, Gathered, Part};
 /// A table that has neither is passed through.
 ///
 /// A gap is filled from the whole table, with a note, if its row's group is unknown or has no
-/// value in the column. Methods on ordered data keep to the groups by themselves and have no such
-/// fallback.
+/// value in the column; with several columns, from the group of the coarser ones. Methods on ordered
+/// data keep to the groups by themselves and have no such fallback.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Within<I>(pub I);
 
@@ -36,6 +36,9 @@ struct Group<M> {
     rows: Vec<u32>,
     baselines: Baselines,
     model: M,
+    /// Its own groups by the next column, by rising key.
+    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
+    groups: Vec<Group<M>>,
 }
 
 impl<I: Imputer> Within<I> {
@@ -43,6 +46,21 @@ impl<I: Imputer> Within<I> {
     fn uses_pools(&self) -> bool {
         let traits = self.0.traits();
         traits.independent_of_batch || !traits.may_leave_gaps
+    }
+
+    fn fit_groups(&self, table: &Table, dividers: &[usize], run: &Run) -> Result<Vec<Group<I::Model>>> {
+        let Some((&divider, finer)) = dividers.split_first() else { return Ok(Vec::new()) };
+        let mut parts = Partition::of(table.column(divider).values(), 0..table.height()).parts;
+        parts.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (guesses, stage) = (plain_guesses(table), run.stage("fitting groups", parts.len()));
+        let fit_part = |(key, mut rows): (f64, Vec<usize>)| {
+            let (group, run) = (table.subset(&rows)?, group_run(run, key));
+            let (model, groups) = (self.0.fit(&group, &run)?, self.fit_groups(&group, finer, &run)?);
+            rows.retain(|_| self.traits().holds_training_rows);
+            let rows = rows.iter().map(|&row| row as u32).collect();
+            stage.advance(1).map(|()| Group { key, rows, baselines: baselines(&group, &guesses), model, groups })
+        };
+        in_order(parts.into_par_iter().map(fit_part))
     }
 }
 
@@ -87,7 +105,9 @@ fn fill_divided<T: Send>(
         let is_done = |at, role| role == Role::Feature && !waiting.contains(&at);
         let whole =
             table.with_roles(|at, column| if is_done(at, column.role()) { Role::Predictor } else { column.role() });
-        let (fills, more) = fill_divided(&whole, finer, run, fill)?;
+        // A saved model has no finer groups outside the coarser ones either.
+        let classes = Vec::from_iter(finer.iter().copied().filter(|&at| table.column(at).role() == Role::Class));
+        let (fills, more) = fill_divided(&whole, &classes, run, fill)?;
         gathered.add_fallback(fills, |row| row);
         extras.push(more);
     }
@@ -129,21 +149,8 @@ impl<I: Imputer> Imputer for Within<I> {
     }
 
     fn fit(&self, table: &Table, run: &Run) -> Result<Self::Model> {
-        let whole = self.0.fit(table, run)?;
-        let Some(divider) = table.with_role(Role::Group).filter(|_| self.uses_pools()) else {
-            return Ok(WithinModel { whole, groups: Vec::new() });
-        };
-        let mut parts = Partition::of(table.column(divider).values(), 0..table.height()).parts;
-        parts.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (guesses, stage) = (plain_guesses(table), run.stage("fitting groups", parts.len()));
-        let fit_part = |(key, mut rows): (f64, Vec<usize>)| {
-            let group = table.subset(&rows)?;
-            let model = self.0.fit(&group, &group_run(run, key))?;
-            rows.retain(|_| self.traits().holds_training_rows);
-            let rows = rows.iter().map(|&row| row as u32).collect();
-            stage.advance(1).map(|()| Group { key, rows, baselines: baselines(&group, &guesses), model })
-        };
-        Ok(WithinModel { whole, groups: in_order(parts.into_par_iter().map(fit_part))? })
+        let dividers = if self.uses_pools() { table.declared_as(Role::Group) } else { Vec::new() };
+        Ok(WithinModel { whole: self.0.fit(table, run)?, groups: self.fit_groups(table, &dividers, run)? })
     }
 
     fn fit_fill(&self, table: &Table, run: &Run) -> Result<Fills> {
@@ -171,32 +178,47 @@ impl<M> WithinModel<M> {
 
 impl<M: Model> Model for WithinModel<M> {
     fn apply(&self, table: &Table, run: &Run) -> Result<Fills> {
-        let Some(divider) = table.with_role(Role::Group).filter(|_| !self.groups.is_empty()) else {
-            return self.whole.apply(table, run);
-        };
-        let Partition { parts, outside } = Partition::of(table.column(divider).values(), 0..table.height());
-        let features = table.features();
-        let fill_part = |(key, rows): &(f64, Vec<usize>)| {
-            let mut part = Part::unfilled(rows.clone());
-            let group = self.groups.binary_search_by(|group| group.key.total_cmp(key)).map(|at| &self.groups[at]);
-            if let Some(group) = group.ok().filter(|_| has_gaps(table, &features, rows)) {
-                part.fills = group.model.apply(&table.subset(rows)?, &group_run(run, *key))?;
-                part.baselines.clone_from(&group.baselines);
-                part.renumber_donors(|donor| group.rows.get(donor).copied());
-            }
-            Ok(part)
-        };
-        let mut gathered = Gathered::new(table, &outside, in_order(parts.par_iter().map(fill_part))?);
-        let waiting = gathered.waiting_rows();
-        if !waiting.is_empty() {
-            gathered.add_fallback(self.whole.apply(&table.subset(&waiting)?, run)?, |row| waiting[row]);
-        }
-        Ok(gathered.finish())
+        apply_divided(&self.whole, &self.groups, table, &table.declared_as(Role::Group), run)
     }
 
     fn validate(&self, schema: &Schema) -> Result<()> {
-        Error::check_model(self.groups.is_sorted_by(|a, b| a.key < b.key), "list of groups")?;
-        self.whole.validate(schema)?;
-        self.groups.iter().try_for_each(|group| group.model.validate(schema))
+        validate_divided(&self.whole, &self.groups, schema)
     }
+}
+
+fn apply_divided<M: Model>(
+    whole: &M,
+    groups: &[Group<M>],
+    table: &Table,
+    dividers: &[usize],
+    run: &Run,
+) -> Result<Fills> {
+    let Some((&divider, finer)) = dividers.split_first().filter(|_| !groups.is_empty()) else {
+        return whole.apply(table, run);
+    };
+    let Partition { parts, outside } = Partition::of(table.column(divider).values(), 0..table.height());
+    let features = table.features();
+    let fill_part = |(key, rows): &(f64, Vec<usize>)| {
+        let mut part = Part::unfilled(rows.clone());
+        let group = groups.binary_search_by(|group| group.key.total_cmp(key)).map(|at| &groups[at]);
+        if let Some(group) = group.ok().filter(|_| has_gaps(table, &features, rows)) {
+            part.fills =
+                apply_divided(&group.model, &group.groups, &table.subset(rows)?, finer, &group_run(run, *key))?;
+            part.baselines.clone_from(&group.baselines);
+            part.renumber_donors(|donor| group.rows.get(donor).copied());
+        }
+        Ok(part)
+    };
+    let mut gathered = Gathered::new(table, &outside, in_order(parts.par_iter().map(fill_part))?);
+    let waiting = gathered.waiting_rows();
+    if !waiting.is_empty() {
+        gathered.add_fallback(whole.apply(&table.subset(&waiting)?, run)?, |row| waiting[row]);
+    }
+    Ok(gathered.finish())
+}
+
+fn validate_divided<M: Model>(whole: &M, groups: &[Group<M>], schema: &Schema) -> Result<()> {
+    Error::check_model(groups.is_sorted_by(|a, b| a.key < b.key), "list of groups")?;
+    whole.validate(schema)?;
+    groups.iter().try_for_each(|group| validate_divided(&group.model, &group.groups, schema))
 }

@@ -10,7 +10,7 @@ fn way(way: Way) -> Within<Ordered> {
 }
 
 fn by_day(lines: &str) -> Table {
-    table_with(lines, |options| options.order = Some("day".into()))
+    table_with(lines, |options| options.order = vec!["day".into()])
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn nothing_crosses_a_group_boundary() {
 
 #[test]
 fn text_cannot_order_rows() {
-    let options = missing_core::TableOptions { order: Some("day".into()), ..Default::default() };
+    let options = missing_core::TableOptions { order: vec!["day".into()], ..Default::default() };
     let error =
         Table::with_options(missing_core::example::frame("day,v\nMon,1\nTue,_").unwrap(), &options).unwrap_err();
     assert!(error.to_string().starts_with("column \"day\" cannot order the rows"));

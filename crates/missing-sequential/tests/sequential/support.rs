@@ -16,7 +16,7 @@ pub fn table_with(lines: &str, declare: impl FnOnce(&mut TableOptions)) -> Table
 }
 
 pub fn grouped(lines: &str, by: &str) -> Table {
-    table_with(lines, |options| options.by = Some(by.into()))
+    table_with(lines, |options| options.by = vec![by.into()])
 }
 
 /// A flu table whose `flu` column is the class, or else is kept out of the methods' sight.

@@ -48,7 +48,7 @@ fn group_means_are_measured_against_the_mean_of_the_whole_column() {
 #[test]
 fn a_class_lies_within_its_group() {
     let table = table_with("g,c,v\nA,x,2\nA,y,4\nA,x,_\nA,z,_\nB,x,30\nC,x,_", |options| {
-        (options.by, options.class) = (Some("g".into()), Some("c".into()));
+        (options.by, options.class) = (vec!["g".into()], Some("c".into()));
     });
     assert_eq!(filled_cells(&impute(&Within(Simple::Mean), &table), "v"), "2,4,2,3,30,16");
 }

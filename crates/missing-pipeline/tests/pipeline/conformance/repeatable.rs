@@ -8,7 +8,7 @@ use crate::support::{apply, cells, for_each_method, mixed, table_with};
 #[test]
 fn one_two_and_sixteen_threads_give_the_same_fills_and_model_file() {
     let tables =
-        [table_with(mixed(200, 0.15), |_| {}), table_with(mixed(30, 0.15), |options| options.by = Some("shop".into()))];
+        [table_with(mixed(200, 0.15), |_| {}), table_with(mixed(30, 0.15), |options| options.by = vec!["shop".into()])];
     let pools = [1, 2, 16].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
     for_each_method(|_, plan| {
         for table in &tables {

@@ -112,7 +112,7 @@ fn stays_within_its_station(filled: &missing_core::Filled) -> bool {
 
 #[test]
 fn no_fill_crosses_a_group() {
-    let table = table_with(stations(), |options| options.by = Some("station".into()));
+    let table = table_with(stations(), |options| options.by = vec!["station".into()]);
     for_each_method(|info, plan| {
         assert!(fill_both_ways(plan, &table).iter().all(stays_within_its_station) || takes_value(info));
     });

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
 
 from missing._native import Changes, Frame
 from missing._tables.base import Table, default_names
+from missing._tables.cells import Array
 
 
 class ArrowTable(Table):
@@ -34,6 +36,12 @@ class ArrowTable(Table):
         added = new.columns[len(positions) :]
         fields += [pa.field(name, column.type) for name, column in zip(changes.added_names, added, strict=True)]
         return self._own_kind(pa.table(columns + added, schema=pa.schema(fields, self._data.schema.metadata)))
+
+    def _with_rows(self, rows: Array) -> Table:
+        # PyArrow cannot take from every type, such as string views, but it can join slices of all.
+        runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
+        longer = pa.concat_tables(self._data.slice(run[0], len(run)) for run in runs)
+        return ArrowTable(self._own_kind(longer.combine_chunks()))
 
     def select(self, positions: list[int]) -> Any:
         return self._own_kind(self._data.select(positions))

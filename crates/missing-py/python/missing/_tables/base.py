@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from missing._native import Changes, Frame, MissingError
+from missing._tables.cells import Array, rows_of
 
 _LIBRARIES = ("pandas", "polars", "pyarrow", "pyspark", "dask", "scipy")
 
@@ -72,6 +73,15 @@ class Table(ABC):
     @abstractmethod
     def changed(self, changes: Changes) -> Any:
         """A new table of the same kind, with the changes."""
+
+    def revised(self, changes: Changes) -> Any:
+        """Like `changed`, for changes that may add rows."""
+        rows = changes.rows
+        return (self if rows is None else self._with_rows(rows_of(rows))).changed(changes)
+
+    @abstractmethod
+    def _with_rows(self, rows: Array) -> "Table":
+        """The table at these rows."""
 
     @abstractmethod
     def select(self, positions: list[int]) -> Any:

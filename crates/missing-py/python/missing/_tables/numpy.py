@@ -49,6 +49,10 @@ class NumpyTable(Table):
             result = np.ma.masked_array(result, mask)
         return result[:, 0] if self.is_vector and not added else result
 
+    def _with_rows(self, rows: Array) -> Table:
+        array = self._array if self._mask is None else np.ma.masked_array(self._array, self._mask)
+        return NumpyTable(array[rows, 0] if self.is_vector else array[rows])
+
     def select(self, positions: list[int]) -> Any:
         return self._array[:, positions]
 

@@ -41,18 +41,28 @@ class PandasTable(Table):
         return Frame.from_columns([*names, *self.index_names], [_encode(it) for it in self._columns + index])
 
     def changed(self, changes: Changes) -> Any:
-        changed = changes.cells()
-        if any(position >= len(self._columns) for position, _, _ in changed):
-            raise MissingError("the index never changes; make it a column with reset_index()")
+        columns = self._columns + [_level_cells(self._data.index, at) for at in self._levels.values()]
         new = {
-            position: _written(self._columns[position], cells.rows_of(rows), *cells.decode(wire))
-            for position, rows, wire in changed
+            position: _written(columns[position], cells.rows_of(rows), *cells.decode(wire))
+            for position, rows, wire in changes.cells()
         }
+        places = dict(enumerate(self._levels.values(), len(self._columns)))
+        if changes.rows is None and (new.keys() & places.keys()) - set(changes.time_positions):
+            raise MissingError("the index never changes; make it a column with reset_index()")
+        levels = {at: new.pop(position) for position, at in places.items() if position in new}
         can_assemble = create_dataframe_from_blocks is not None and type(self._data) is pd.DataFrame
         result = self._assembled(new) if can_assemble else self._replaced(new)
+        if levels:
+            result.index = _with_levels(result.index, levels)
         if added := changes.added():
             return self._with_indicators(result, added)
         return result.iloc[:, 0].rename(self._original.name) if self.is_vector else result
+
+    def _with_rows(self, rows: Array) -> Table:
+        longer = self._original.take(rows)
+        return (
+            PandasTable(longer).with_index(self._levels) if self._levels else PandasTable(longer.reset_index(drop=True))
+        )
 
     def select(self, positions: list[int]) -> Any:
         return self._data.iloc[:, positions]
@@ -107,6 +117,14 @@ def _level_cells(index: Any, at: int) -> Any:
     level = index.get_level_values(at)
     level = level.to_timestamp() if isinstance(level, pd.PeriodIndex) else level
     return np.asarray(level) if isinstance(level.dtype, np.dtype) else level.array
+
+
+def _with_levels(index: Any, new: dict[int, Any]) -> Any:
+    levels = [index.get_level_values(at) for at in range(index.nlevels)]
+    for at, values in new.items():
+        old, level = levels[at], pd.Index(values, name=levels[at].name)
+        levels[at] = level.to_period(old.freq) if isinstance(old, pd.PeriodIndex) else level
+    return pd.MultiIndex.from_arrays(levels) if len(levels) > 1 else levels[0]
 
 
 def _columns_of(data: Any) -> list[Any]:

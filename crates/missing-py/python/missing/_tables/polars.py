@@ -7,6 +7,7 @@ import polars as pl
 
 from missing._native import Changes, Frame
 from missing._tables.base import Table, default_names
+from missing._tables.cells import Array
 
 _LABELS = (pl.Categorical, pl.Enum)
 
@@ -38,6 +39,9 @@ class PolarsTable(Table):
         if changes.added_names:
             return result.hstack(list(map(pl.Series.alias, columns[len(positions) :], changes.added_names)))
         return result.to_series() if self.is_vector else result
+
+    def _with_rows(self, rows: Array) -> Table:
+        return PolarsTable(self._data.to_series()[rows] if self.is_vector else self._data[rows])
 
     def select(self, positions: list[int]) -> Any:
         return self._data[:, positions]
