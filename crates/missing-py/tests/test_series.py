@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -58,3 +59,14 @@ def test_order_and_by_take_several_columns():
 
 def test_a_profile_has_a_timeline():
     assert missing.profile(whole().iloc[KEPT], order="t").timeline["absent_steps"] == 3
+
+
+def test_nested_cells_are_empty_in_a_row_inserted_into_parquet(command, scratch):
+    others = {"list": [[1, 2], [3], []], "struct": [{"a": 1, "b": "x"}] * 3, "bytes": [b"a", b"b", b"c"]}
+    table = pa.table({"t": [1, 2, 4], "v": [1.0, 2.0, 4.0], **others})
+    pq.write_table(table, "in.parquet")
+    command("impute", "in.parquet", "-o", "out.parquet", "-m", "interpolate", "--order", "t", "--insert-rows")
+    rows = table.to_pylist()
+    assert pq.read_table("out.parquet").to_pylist() == [*rows[:2], {"t": 3, "v": 3.0, **dict.fromkeys(others)}, rows[2]]
+    with pytest.raises(missing.MissingError, match="nested or binary"):
+        missing.impute(table, order="t", insert_rows=True)

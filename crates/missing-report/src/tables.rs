@@ -44,7 +44,7 @@ pub fn timeline_sentences(timeline: &Timeline) -> Vec<String> {
         None => format!("{} (no value)", dropout.unit),
     };
     let earliest = listed(&Vec::from_iter(timeline.dropouts.iter().take(3).map(unit)), 3);
-    let (units, lead) = (counted(timeline.units, "unit"), if *dropout > 3 { ", first" } else { ":" });
+    let (units, lead) = (counted(timeline.units, "unit"), if *dropout > 3 { "; the earliest are" } else { ":" });
     let counts = [
         (repeated_times, format!("A time is repeated in {}.", counted(*repeated_times, "row"))),
         (restorable_times, format!("The grid restores {}.", counted(*restorable_times, "lost time"))),

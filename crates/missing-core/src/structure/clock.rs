@@ -13,6 +13,8 @@ const MOST_JITTER: f64 = 0.2;
 const LEAST_ON_GRID: f64 = 0.9;
 /// A grid with more steps for each row is vast.
 pub(super) const MOST_STEPS_A_ROW: f64 = 5.0;
+/// Soon past this many steps, an `f64` cannot tell one from the next.
+const MOST_STEPS: f64 = 1e15;
 /// By so many seconds local clocks go forward and back.
 const CLOCK_CHANGE: f64 = 3600.0;
 const SHORTEST_MONTH: f64 = 27.5 * SECONDS_A_DAY;
@@ -292,7 +294,8 @@ impl Axis<'_> {
                 if on_grid.is_some() { anchor = row } else { strays += 1.0 }
             }
         }
-        (moves - strays >= LEAST_ON_GRID * moves && !positions.contains(&f64::INFINITY)).then_some(positions)
+        let can_count = !positions.iter().any(|&position| position > MOST_STEPS);
+        (moves - strays >= LEAST_ON_GRID * moves && can_count).then_some(positions)
     }
 
     /// How many steps make up a span, if one or more do.

@@ -93,7 +93,7 @@ impl Structure {
         let has_step = |clock: &&Clock| !clock.time().is_counted() && sequences.iter().any(|rows| rows.len() > 1);
         Some(Self {
             time: clock.as_ref().map(|clock| clock.time().name(table)),
-            step: clock.as_ref().filter(has_step).and_then(step),
+            step: clock.as_ref().filter(has_step).and_then(step).filter(|step| step.is_finite()),
             unit: keys.columns.iter().map(|&at| table.column(at).name().into()).collect(),
             units: sequences.iter().count(),
             repeated_rows: keys.are_repeats,

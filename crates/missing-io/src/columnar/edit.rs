@@ -10,7 +10,7 @@ use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::{DataType, Field, FieldRef};
 use arrow_select::interleave::interleave;
 use foldhash::HashMap;
-use missing_core::{Patch, Revision, Series, Table};
+use missing_core::{Kind, Patch, Revision, Series, Table};
 use rayon::prelude::*;
 
 use super::bridge::{BATCH_ROWS, array_of, cast, series_of};
@@ -35,7 +35,15 @@ impl Columns {
     pub fn edits(&self, table: &Table, revision: &Revision) -> Result<Vec<Edit>> {
         let edit = |patch: &Patch| {
             let position = table.column(patch.column).position().unwrap_or_default();
-            let (field, series) = (self.schema.field(position), table.patch_cells(patch)?);
+            let field = self.schema.field(position);
+            if table.column(patch.column).kind() == Kind::Other {
+                // Such cells can only be emptied. A nested column is then written anew, since its leaves share the gap.
+                let is_rewritten = field.data_type().is_nested() || !field.is_nullable();
+                let widened = is_rewritten.then(|| Arc::new(field.clone().with_nullable(true)));
+                let cells = new_null_array(cell_type(field.data_type()), patch.rows.len());
+                return Ok(Edit { position, rows: patch.rows.clone(), cells, widened });
+            }
+            let series = table.patch_cells(patch)?;
             let cells = array_of(&series)?;
             let is_alike = series.dtype() == table.raw_columns()[position].series.dtype();
             let (cells, widened) = match is_alike.then(|| held_by(field, &cells)).flatten() {
