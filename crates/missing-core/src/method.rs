@@ -61,6 +61,12 @@ pub trait Model: Send + Sync {
     /// Fills new rows, which have been [conformed](Table::conform) to the fitted schema.
     fn apply(&self, table: &Table, run: &Run) -> Result<Fills>;
 
+    /// Whether a fill depends on other rows, although the method's [`Traits`] say that it does not. That needs a
+    /// declared time.
+    fn looks_across_rows(&self) -> bool {
+        false
+    }
+
     /// Checks a model that was loaded from a file, so that `apply` cannot panic or hang on it.
     fn validate(&self, schema: &Schema) -> Result<()>;
 }

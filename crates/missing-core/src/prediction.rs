@@ -1,6 +1,6 @@
 //! Predictions of cells that are known, by which wrong cells are found.
 
-use crate::{Result, Run, Table};
+use crate::{Fills, Result, Run, Table};
 
 /// What the rest of its row says of one cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,4 +29,9 @@ pub enum Prediction {
 pub trait CellPredictor: Sync {
     /// For each column index, a prediction for every row; empty for columns that are not features.
     fn predict_cells(&self, table: &Table, run: &Run) -> Result<Vec<Vec<Prediction>>>;
+
+    /// Fills, by rising row, for the columns that follow themselves in time.
+    fn fill_along_time(&self, _table: &Table, _run: &Run) -> Result<Fills> {
+        Ok(Fills::default())
+    }
 }

@@ -199,6 +199,11 @@ impl Table {
         Structure::of(self, Declared { independent: true, ..self.declared })
     }
 
+    /// Whether the user asks that no time and no units be sought.
+    pub fn is_declared_independent(&self) -> bool {
+        self.declared.independent
+    }
+
     /// The [`structure`](Self::structure), if anything has asked for it.
     pub fn structure_in_use(&self) -> Option<&Structure> {
         self.structure.get()?.as_ref()

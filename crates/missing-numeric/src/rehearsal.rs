@@ -91,25 +91,47 @@ impl Rehearsal {
 
 /// Moves a table's gaps onto its known cells. Without a structure, each row is a unit.
 pub struct GapMover<'a> {
-    table: &'a Table,
+    /// For each column, its cells; none if it has no gaps to move.
+    columns: Vec<&'a [State]>,
     /// By rising length, and else in random order.
     units: Vec<Vec<u32>>,
     has_time: bool,
+    most_share: f64,
     run: Run,
 }
 
 impl<'a> GapMover<'a> {
     /// Prepares for any number of rounds.
     pub fn new(table: &'a Table, run: &Run) -> Self {
-        let mut all: Vec<Vec<u32>> = match table.structure() {
+        let units = match table.structure() {
             Some(structure) => structure.sequences().map(<[u32]>::to_vec).collect(),
             None => (0..table.height() as u32).map(|row| vec![row]).collect(),
         };
-        let order = shuffled(all.len(), &mut run.stream("rehearsal", 0));
-        let mut units: Vec<Vec<u32>> = order.into_iter().map(|at| std::mem::take(&mut all[at])).collect();
+        let mut columns = vec![&[][..]; table.columns().len()];
+        table.features_with_gaps().into_iter().for_each(|at| columns[at] = table.column(at).states());
+        Self::within(units, table.structure().is_some_and(|structure| structure.time.is_some()), columns, run)
+    }
+
+    /// The same for the rows of some units, and the states of some columns. One without gaps may be empty.
+    pub fn within(mut units: Vec<Vec<u32>>, has_time: bool, columns: Vec<&'a [State]>, run: &Run) -> Self {
+        let order = shuffled(units.len(), &mut run.stream("rehearsal", 0));
+        let mut units: Vec<Vec<u32>> = order.into_iter().map(|at| std::mem::take(&mut units[at])).collect();
         units.sort_by_key(Vec::len);
-        let has_time = table.structure().is_some_and(|structure| structure.time.is_some());
-        Self { table, units, has_time, run: run.clone() }
+        Self { columns, units, has_time, most_share: MOST_SHARE, run: run.clone() }
+    }
+
+    /// Takes only some runs of a column that lacks more than this share.
+    pub fn thinned_to(self, most_share: f64) -> Self {
+        Self { most_share, ..self }
+    }
+
+    /// Each column that has gaps, with their number and that of its known cells.
+    fn gapped(&self) -> impl Iterator<Item = (usize, usize, usize)> {
+        let counted = |(at, states): (usize, &&[State])| {
+            let gaps = states.iter().filter(|state| state.is_gap()).count();
+            (gaps > 0).then(|| (at, gaps, states.iter().filter(|&&state| state == State::Known).count()))
+        };
+        self.columns.iter().enumerate().filter_map(counted)
     }
 
     /// The round with this index. It hides at most half of a column's known cells.
@@ -118,13 +140,12 @@ impl<'a> GapMover<'a> {
         if !self.has_time || self.units.len() >= FEWEST_UNITS_IN_STEP {
             let round = self.moved(index, 0.0, &run);
             // Gaps that all units have at one time land on themselves.
-            let falls_short = |&at: &usize| {
-                let (column, height) = (self.table.column(at), self.table.height() as f64);
-                let expected = (column.gap_count() as f64 / height).min(MOST_SHARE) * column.count(State::Known) as f64;
+            let falls_short = |&(at, gaps, known): &(usize, usize, usize)| {
+                let expected = (gaps as f64 / self.columns[at].len() as f64).min(self.most_share) * known as f64;
                 (round.0[at].rows.len() as f64) < expected / 4.0
             };
-            let gapped = self.table.features_with_gaps();
-            let short = gapped.iter().filter(|at| falls_short(at)).count();
+            let gapped = Vec::from_iter(self.gapped());
+            let short = gapped.iter().filter(|column| falls_short(column)).count();
             // Where only some columns do, the two ways take turns.
             if !self.has_time || short == 0 || (short < gapped.len() && index.is_multiple_of(2)) {
                 return round;
@@ -146,11 +167,10 @@ impl<'a> GapMover<'a> {
         // In the order of their lengths, a cut at some count would keep the short units alone.
         let pairs: Vec<(usize, usize)> =
             shuffled(count, &mut run.stream("units", 0)).into_iter().map(|at| (at, donor_of(at))).collect();
-        let mut round = Round(vec![Hidden::default(); self.table.columns().len()]);
-        for at in self.table.features_with_gaps() {
-            let (column, hidden) = (self.table.column(at), &mut round.0[at]);
-            let (states, most) = (column.states(), column.count(State::Known) / 2);
-            let kept = MOST_SHARE * states.len() as f64 / column.gap_count() as f64;
+        let mut round = Round(vec![Hidden::default(); self.columns.len()]);
+        for (at, gaps, known) in self.gapped() {
+            let (states, hidden, most) = (self.columns[at], &mut round.0[at], known / 2);
+            let kept = self.most_share * states.len() as f64 / gaps as f64;
             for (own, donor) in pairs.iter().map(|pair| (&self.units[pair.0], &self.units[pair.1])) {
                 let start = (shift * donor.len() as f64) as usize;
                 // For the run at hand, whether it is kept and whether it is yet to be counted.

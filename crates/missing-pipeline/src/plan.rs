@@ -234,6 +234,10 @@ impl Model for PlanModel {
         Ok(fills)
     }
 
+    fn looks_across_rows(&self) -> bool {
+        self.steps.iter().any(|step| step.filler.looks_across_rows())
+    }
+
     fn validate(&self, schema: &Schema) -> Result<()> {
         let mut filled: Vec<usize> = self.steps.iter().flat_map(|step| step.columns.iter().copied()).collect();
         filled.sort_unstable();

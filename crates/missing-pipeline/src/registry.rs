@@ -61,6 +61,10 @@ macro_rules! methods {
                 match self { $(Self::$settings(model) => model.apply(table, run),)* }
             }
 
+            fn looks_across_rows(&self) -> bool {
+                match self { $(Self::$settings(model) => model.looks_across_rows(),)* }
+            }
+
             fn validate(&self, schema: &Schema) -> Result<()> {
                 match self { $(Self::$settings(model) => model.validate(schema),)* }
             }

@@ -1,12 +1,12 @@
 //! A fitted plan with all that it needs to give the same fills later.
 
 use missing_core::{
-    DataFrame, Error, Filled, Fills, Fitted, Model, Note, NoteKind, Result, Role, Run, Schema, Table, Token,
+    Column, DataFrame, Error, Filled, Fills, Fitted, Model, Note, NoteKind, Result, Role, Run, Schema, Table, Token,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::drift::AtFit;
-use crate::{BatchFiller, Imputer, Plan, PlanModel};
+use crate::{BatchFiller, DEFAULT_METHOD, Imputer, Plan, PlanModel};
 
 /// A model that fills new rows. It keeps the seed and the confidence that it was fitted with.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,19 +25,31 @@ impl Plan {
     /// Fits a model for later rows, on a table that was read with [`table_options`](Self::table_options).
     pub fn learn(&self, table: &Table, run: &Run) -> Result<SavedImputer> {
         // A key that names the units must outlast the others.
-        let table = if self.follows_order() { &table.with_found(&[Role::Unit]) } else { table };
-        let table = &self.prepared(&table.without_keys())?.table;
+        let table = &self.prepared(&self.with_lasting_structure(table).without_keys())?.table;
         Ok(SavedImputer::new(self, table, self.fit(table, run)?, run))
     }
 
     /// The results of [`learn`](Self::learn) and [`impute`](Imputer::impute), for less work than both.
     pub fn learn_and_impute(&self, table: &Table, run: &Run) -> Result<(SavedImputer, Filled)> {
-        if table.with_role(Role::Key).is_some() {
+        let roles = |table: &Table| Vec::from_iter(table.columns().iter().map(Column::role));
+        if roles(&self.with_lasting_structure(table).without_keys()) != roles(table) {
             return Ok((self.learn(table, run)?, self.impute(table, run)?));
         }
         let prepared = self.prepared(table)?;
         let (model, fills) = self.fit_and_fill(&prepared.table, run)?;
         Ok((SavedImputer::new(self, &prepared.table, model, run), prepared.settle(fills)))
+    }
+
+    /// New rows are not searched, so what a model is to keep to must be declared. Who declares a time or a unit
+    /// gets the other too, if the default method has found it.
+    fn with_lasting_structure(&self, table: &Table) -> Table {
+        if table.declared_structure().is_some() && self.methods().any(|method| method.name() == DEFAULT_METHOD) {
+            table.with_found(&[Role::Order, Role::Unit])
+        } else if self.follows_order() {
+            table.with_found(&[Role::Unit])
+        } else {
+            table.clone()
+        }
     }
 }
 
@@ -47,7 +59,7 @@ impl SavedImputer {
         Self {
             seed: run.seed(),
             confidence: run.confidence(),
-            independent_of_batch: traits.independent_of_batch,
+            independent_of_batch: traits.independent_of_batch && !model.looks_across_rows(),
             holds_training_rows: traits.holds_training_rows,
             fitted: Fitted::new(table, model),
             at_fit: AtFit::of(table),
@@ -105,6 +117,10 @@ impl SavedImputer {
 
     pub(crate) fn unsettled_fills(&self, table: &Table, run: &Run) -> Result<Fills> {
         self.fitted.model.apply(table, &self.own(run)?)
+    }
+
+    pub(crate) fn looks_across_rows(&self) -> bool {
+        self.fitted.model.looks_across_rows()
     }
 
     pub(crate) fn confidence(&self) -> f64 {

@@ -81,7 +81,9 @@ pub(crate) struct Watch {
 pub(crate) fn watch(model: &SavedImputer, table: &Table, fills: &mut Fills, run: &Run) -> Result<Vec<Watch>> {
     let states_errors =
         fills.columns.iter().any(|fills| fills.held_out.is_some()) || table.features_with_gaps().is_empty();
-    let can_score = states_errors && model.is_independent_of_batch() && table.height() >= FEWEST_SCORED;
+    let can_score = states_errors
+        && (model.is_independent_of_batch() || model.looks_across_rows())
+        && table.height() >= FEWEST_SCORED;
     let mut scores = if can_score { scoring::score(model, table, run)? } else { Vec::new() }.into_iter();
     let mut by_column: HashMap<usize, &mut ColumnFills> =
         fills.columns.iter_mut().map(|own| (own.column, own)).collect();

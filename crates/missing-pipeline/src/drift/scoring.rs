@@ -3,6 +3,7 @@
 use missing_core::{Filled, HeldOut, Result, Run, State, Table};
 use missing_numeric::folds::{sample, shuffled};
 use missing_numeric::recalibration::{Scored, scored};
+use missing_numeric::rehearsal::GapMover;
 
 use crate::SavedImputer;
 
@@ -17,6 +18,9 @@ const CHOICE: usize = 3;
 
 /// For each column, its scored cells, and the error that the model had at fitting.
 pub fn score(model: &SavedImputer, table: &Table, run: &Run) -> Result<Vec<(Vec<Scored>, Option<HeldOut>)>> {
+    if model.looks_across_rows() {
+        return score_in_place(model, table, run);
+    }
     let mut stream = model.own(run)?.stream("scoring", 0);
     let mut features = table.features();
     features.sort_by_cached_key(|&at| table.column(at).gap_count() == 0);
@@ -55,6 +59,23 @@ pub fn score(model: &SavedImputer, table: &Table, run: &Run) -> Result<Vec<(Vec<
         own.dedup_by_key(|copy| rows[*copy]);
         scores[fills.column] =
             (scored(fills, own, |copy| table.column(fills.column).values()[rows[copy]]), fills.held_out);
+    }
+    Ok(scores)
+}
+
+/// A fill along time needs its neighbours, so the batch's own gaps are moved onto its known cells.
+fn score_in_place(model: &SavedImputer, table: &Table, run: &Run) -> Result<Vec<(Vec<Scored>, Option<HeldOut>)>> {
+    let table = &table.as_declared();
+    let round = GapMover::new(table, &model.own(run)?).round(0);
+    let emptier = round.table(table)?;
+    let filled = Filled::settle(&emptier, model.unsettled_fills(&emptier, &run.nested())?);
+    let mut scores = vec![(Vec::new(), None); round.0.len()];
+    for fills in filled.columns() {
+        // The cells of a run fail together, so one stands for all.
+        let hidden = &round.0[fills.column];
+        let rows =
+            Vec::from_iter(hidden.rows.iter().copied().step_by(hidden.rows.len().div_ceil(hidden.runs.max(1)).max(1)));
+        scores[fills.column] = (scored(fills, &rows, |row| table.column(fills.column).values()[row]), fills.held_out);
     }
     Ok(scores)
 }

@@ -1,5 +1,6 @@
-//! The editing mode: cells that the rest of their row speaks against.
+//! The editing mode: cells that the rest of their row, or their neighbours in time, speak against.
 
+mod along_time;
 mod blame;
 mod fence;
 mod fitting;
@@ -11,7 +12,7 @@ mod labels;
 mod report;
 mod verdicts;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use missing_core::text::{listed, thousands};
 use missing_core::{CellPredictor, Note, NoteKind, Prediction, Result, Run, Table};
@@ -33,7 +34,7 @@ const PANEL_WIDTH: usize = 200;
 /// Finds the cells of the table's features that look wrong. It changes nothing.
 ///
 /// Numbers are judged by formulas and regressions. A `predictor` adds a witness for what those
-/// miss, and is what judges labels.
+/// miss, and is what judges labels and finds spikes and stuck sensors.
 pub fn check(table: &Table, predictor: Option<&dyn CellPredictor>, run: &Run) -> Result<Checked> {
     let groups = column_groups(table);
     let stage = run.stage("checking cells", groups.len() * PASSES);
@@ -63,6 +64,19 @@ pub fn check(table: &Table, predictor: Option<&dyn CellPredictor>, run: &Run) ->
         let verdicts = Verdicts::new(group, &predictions);
         suspects.extend(verdicts.suspects(&doubts));
         columns.extend(verdicts.columns());
+    }
+    if let Some(predictor) = predictor {
+        // Where both speak, the formula or else the neighbours have the sharper suggestion.
+        suspects.extend(along_time::suspects(table, predictor, run)?);
+        let rank = |witness| {
+            [Witness::Formula, Witness::Stuck, Witness::Neighbours]
+                .iter()
+                .position(|&own| own == witness)
+                .unwrap_or(usize::MAX)
+        };
+        suspects.sort_by_key(|suspect| rank(suspect.witness));
+        let mut seen = BTreeSet::new();
+        suspects.retain(|suspect| seen.insert((suspect.row, suspect.column.clone())));
     }
     suspects.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.row.cmp(&b.row)));
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();

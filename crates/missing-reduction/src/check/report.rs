@@ -15,6 +15,10 @@ pub enum Witness {
     Imputer,
     /// A far commoner label that is spelled almost the same.
     Spelling,
+    /// Its neighbours in time: it is a spike.
+    Neighbours,
+    /// It repeats the value before it for far too long.
+    Stuck,
 }
 
 /// A cell's value: a plain number, or the text of a label, a date or a time.

@@ -162,7 +162,7 @@ impl<'a> Verdicts<'a> {
 }
 
 /// A value with the digits that its column is written with.
-fn as_written(column: &Column, value: f64, to_whole: fn(f64) -> f64) -> f64 {
+pub(super) fn as_written(column: &Column, value: f64, to_whole: fn(f64) -> f64) -> f64 {
     match column.spec().grain {
         Grain::Decimals(decimals) => to_whole(value * 10f64.powi(decimals.into())) / 10f64.powi(decimals.into()) + 0.0,
         Grain::Step(_) => to_whole(value / last_digit(column)) * last_digit(column) + 0.0,
@@ -172,7 +172,7 @@ fn as_written(column: &Column, value: f64, to_whole: fn(f64) -> f64) -> f64 {
 
 /// The value that a common slip would have turned into this one, if it is well within the fence.
 /// A fence that reaches 0 names no slip, since some power of ten would fit any value.
-fn slip(column: &Column, value: f64, opinion: Opinion) -> Option<(f64, &'static str)> {
+pub(super) fn slip(column: &Column, value: f64, opinion: Opinion) -> Option<(f64, &'static str)> {
     let moved = [-3, -2, -1, 1, 2, 3].map(|places| (value * 10f64.powi(places), "a moved decimal point"));
     let is_likely = |(meant, _): &(f64, &str)| {
         (meant - opinion.value).abs() <= (0.6 * opinion.allowed).min(0.5 * opinion.value.abs())

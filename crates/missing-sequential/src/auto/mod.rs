@@ -13,10 +13,13 @@
 //! Where gaps lie together, steps 2 to 4 are first run on tables with such gaps moved onto known cells. The
 //! [`rehearsed`] estimates then give the last blend and the calibration.
 //!
+//! In a table with a time, these row learners compete with those [`along_time`].
+//!
 //! [`column`](mod@column) runs steps 3 to 5, and [`group`] steps 2 to 5. The seed decides folds and trees, and rows
 //! are dealt by position, so another order of the rows or columns gives slightly different fills of
 //! the same quality.
 
+mod along_time;
 mod calibrate;
 mod column;
 mod correct;
@@ -32,9 +35,11 @@ mod rehearsed;
 mod sample;
 mod stack;
 
+use std::cell::OnceCell;
 use std::fmt;
 use std::sync::Arc;
 
+use along_time::AlongTime;
 use missing_core::settings::{NonExhaustive, Settings};
 use missing_core::{
     CellPredictor, Fills, Imputer, Law, LawFinder, Note, NoteKind, Prediction, Result, Run, Table, Traits,
@@ -83,7 +88,25 @@ impl Auto {
     }
 
     fn learn(&self, table: &Table, purpose: Purpose, run: &Run) -> Result<(AutoModel, Fills)> {
-        learn(table, &self.find_laws(table, run)?, true, purpose, run)
+        let found = OnceCell::new();
+        let laws = || match found.get() {
+            Some(laws) => Ok(Vec::clone(laws)),
+            None => self.find_laws(table, run).map(|laws| found.get_or_init(|| laws).clone()),
+        };
+        let by_row = |view: &Table, purpose: Purpose| learn(view, &laws()?, true, purpose, run);
+        let along_time = match purpose {
+            Purpose::Model => None,
+            _ => along_time::fill(table, laws, |view, purpose| Ok(by_row(view, purpose)?.1), run)?,
+        };
+        let (mut model, fills) = match along_time {
+            Some(fills) if purpose == Purpose::Fills => return Ok((AutoModel::default(), fills)),
+            Some(fills) => (by_row(table, Purpose::Model)?.0, fills),
+            None => by_row(table, purpose)?,
+        };
+        if purpose != Purpose::Fills {
+            model.along_time = AlongTime::fit(table, laws, run)?.map(Box::new);
+        }
+        Ok((model, fills))
     }
 }
 
@@ -147,5 +170,9 @@ impl CellPredictor for Auto {
         table.features().into_iter().for_each(|column| columns[column] = vec![Prediction::None; table.height()]);
         modelled.into_iter().for_each(|(column, predictions)| columns[column] = predictions);
         Ok(columns)
+    }
+
+    fn fill_along_time(&self, table: &Table, run: &Run) -> Result<Fills> {
+        Ok(along_time::fill(table, || Ok(Vec::new()), |_, _| Ok(Fills::default()), run)?.unwrap_or_default())
     }
 }

@@ -6,6 +6,7 @@ use missing_numeric::statistics;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::along_time::AlongTime;
 use super::calibrate::CellEstimate;
 use super::column::ColumnModel;
 use super::effort::Effort;
@@ -18,13 +19,15 @@ use super::sample::Holdout;
 const MOST_COLUMNS: usize = 50_000;
 
 /// What [`Auto`](super::Auto) or [`Linear`](super::Linear) has learned.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct AutoModel {
     beyond_linear: bool,
     groups: Vec<ColumnGroup>,
     components: Option<PrincipalComponents>,
     /// `(column, value, whether it is the column's only value)` for columns without a model.
     plain: Vec<(usize, f64, bool)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) along_time: Option<Box<AlongTime>>,
 }
 
 /// What a fit is for.
@@ -34,7 +37,9 @@ pub enum Purpose {
     Model,
     /// The fills of the table itself.
     Fills,
-    /// Both.
+    /// The same values, for which nothing is rehearsed.
+    Guesses,
+    /// A model and the fills.
     ModelAndFills,
     /// A guess for every cell of every feature.
     AllCells,
@@ -57,9 +62,11 @@ impl AutoModel {
         }
         let mut is_target = vec![false; table.columns().len()];
         for column in table.features() {
-            is_target[column] = purpose != Purpose::Fills || table.column(column).gap_count() > 0;
+            is_target[column] =
+                !matches!(purpose, Purpose::Fills | Purpose::Guesses) || table.column(column).gap_count() > 0;
         }
-        let mut model = Self { beyond_linear, groups: Vec::new(), components: None, plain: Vec::new() };
+        let mut model =
+            Self { beyond_linear, groups: Vec::new(), components: None, plain: Vec::new(), along_time: None };
         if !is_target.contains(&true) {
             return Ok((model, Vec::new()));
         }
@@ -76,7 +83,11 @@ impl AutoModel {
         rows.iter().for_each(|&row| is_other[row] = false);
         let other_rows: Vec<usize> = (0..table.height()).filter(|&row| is_other[row]).collect();
         let targets: usize = groups.iter().map(|members| members.targets(&is_target).len()).sum();
-        let rehearsal = &if purpose == Purpose::AllCells { Rehearsal::default() } else { Rehearsal::of(table, run) };
+        let rehearsal = &if matches!(purpose, Purpose::AllCells | Purpose::Guesses) {
+            Rehearsal::default()
+        } else {
+            Rehearsal::of(table, run)
+        };
         let rehearsed = rehearsal.columns.iter().filter(|&&column| !is_plain[column]).count() * rehearsal.rounds.len();
         let stage = run.stage("filling", targets * (2 * rows.len() + other_rows.len()) + rehearsed * rows.len());
         let emptier: Vec<Table> = rehearsal.rounds.iter().map(|round| round.table(table)).collect::<Result<_>>()?;
@@ -169,7 +180,15 @@ impl Model for AutoModel {
                 target.fills(method, guesses)
             }));
         }
-        Ok(self.with_plain_fills(table, fills))
+        let by_row = self.with_plain_fills(table, fills);
+        match &self.along_time {
+            Some(along_time) => along_time.apply(table, by_row, run),
+            None => Ok(by_row),
+        }
+    }
+
+    fn looks_across_rows(&self) -> bool {
+        self.along_time.is_some()
     }
 
     fn validate(&self, schema: &Schema) -> Result<()> {
@@ -181,6 +200,7 @@ impl Model for AutoModel {
             self.components.as_ref().is_none_or(|components| components.is_sound(schema)),
             "list of components",
         )?;
+        Error::check_model(self.along_time.as_ref().is_none_or(|own| own.is_sound(schema)), "model along time")?;
         let components = self.components.as_ref().map_or(0, PrincipalComponents::count);
         Error::check_model(self.groups.iter().all(|group| group.is_sound(schema, components)), "set of learners")
     }

@@ -181,8 +181,18 @@ impl<M: Model> Model for WithinModel<M> {
         apply_divided(&self.whole, &self.groups, table, &table.declared_as(Role::Group), run)
     }
 
+    fn looks_across_rows(&self) -> bool {
+        self.whole.looks_across_rows() || self.groups.iter().any(Group::looks_across_rows)
+    }
+
     fn validate(&self, schema: &Schema) -> Result<()> {
         validate_divided(&self.whole, &self.groups, schema)
+    }
+}
+
+impl<M: Model> Group<M> {
+    fn looks_across_rows(&self) -> bool {
+        self.model.looks_across_rows() || self.groups.iter().any(Self::looks_across_rows)
     }
 }
 

@@ -9,4 +9,4 @@ mod rare_labels;
 pub use domain::Domain;
 pub use estimate::CellEstimate;
 pub use label::LabelCalibration;
-pub use quantity::{QuantityCalibration, QuantityCells};
+pub use quantity::{QuantityCalibration, QuantityCells, corridor};

@@ -165,7 +165,9 @@ impl QuantityCalibration {
                     (values[at], spread, self.half_width.map(|width| width * spread), Source::Model)
                 }
             };
-            let trust = half_width.map_or(Trust::Unknown, |half_width| corridor(value, half_width, cells.grain()));
+            let trust = half_width.map_or(Trust::Unknown, |half_width| {
+                corridor(value, (value - half_width, value + half_width), cells.grain())
+            });
             CellEstimate {
                 prediction: Prediction::Quantity { value, spread },
                 source,
@@ -201,9 +203,9 @@ impl TestedLaw {
     }
 }
 
-/// The possible values within `half_width` of `value`, and its rounding.
-fn corridor(value: f64, half_width: f64, grain: Grain) -> Trust {
-    let ((low, high), rounded) = (grain.inward(value - half_width, value + half_width), grain.round(value));
+/// The possible values between two ends, and the rounding of `value`.
+pub fn corridor(value: f64, (low, high): (f64, f64), grain: Grain) -> Trust {
+    let ((low, high), rounded) = (grain.inward(low, high), grain.round(value));
     Trust::Corridor { low: low.min(rounded), high: high.max(rounded) }
 }
 

@@ -1,0 +1,14 @@
+#![doc = include_str!("../README.md")]
+
+mod autoregression;
+mod grouping;
+mod learners;
+mod model;
+mod panel;
+mod rehearsal;
+mod stack;
+mod transform;
+
+pub use model::{Estimate, Fit, Reach, SeriesModel};
+pub use panel::{Panel, Variable};
+pub use rehearsal::Rehearsal;
