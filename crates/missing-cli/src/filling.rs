@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use missing_core::{Filled, Note, NoteKind, Revision, Schema, Summary};
 use missing_io::{BatchWriter, Batches, Cell, Destination, Document, ReportWriter, Source, Staged};
-use missing_pipeline::{BatchFiller, CELL_COLUMNS, Entry, FillReport, filled_cells};
+use missing_pipeline::{BatchFiller, CELL_COLUMNS, Entry, FillReport, Window, Windows, filled_cells};
 
 use crate::Status;
 use crate::context::Context;
@@ -14,6 +14,11 @@ use crate::summary::fill_summary;
 
 /// The steps of the progress bar over a file.
 const PROGRESS_STEPS: usize = 1000;
+/// A batch takes about ten times its bytes. Three are held beside their window, and filling that needs as much again.
+const BUDGET_A_BATCH_BYTE: u64 = 80;
+const FEWEST_BATCH_BYTES: usize = 64 << 10;
+/// The budget of `--memory`.
+pub const DEFAULT_MEMORY: &str = "4GB";
 
 /// Where a filled table and its report go.
 #[derive(clap::Args)]
@@ -58,11 +63,30 @@ impl FillOutput {
         Ok(Written { files, summary: filled.summary().clone() })
     }
 
-    /// Fills a file with a model: in batches, unless the model needs the rows around a gap.
-    pub fn write_applied(&self, mut filler: BatchFiller<'_>, file: &Path, cx: &Context) -> Result<Written> {
-        let (source, model) = (Source::new(file), filler.model());
+    /// Fills a file with a model: in batches, unless the model needs other rows than a gap's own. If it needs only the
+    /// neighbours, a file past the budget of `memory` is filled in windows.
+    pub fn write_applied(
+        &self,
+        mut filler: BatchFiller<'_>,
+        file: &Path,
+        memory: u64,
+        cx: &Context,
+    ) -> Result<Written> {
+        let (source, model, run) = (Source::new(file), filler.model(), cx.run().nested());
         if model.is_independent_of_batch() {
-            return self.write_batches(filler, &source, cx);
+            let fill = |filler: &mut BatchFiller<'_>, document: Document| {
+                Ok(vec![(filler.batch(document.table(), &run)?, document)])
+            };
+            return self.write_batches(filler, read_batches(&source, model.schema(), "filling", cx)?, fill);
+        }
+        if model.needs_only_neighbours()
+            && missing_io::memory_needed(&source, &cx.read_options())?.is_some_and(|needed| needed > memory)
+        {
+            let fill = |filler: &mut BatchFiller<'_>, window| Ok(filler.window(window, &run)?);
+            let mut written = self.write_batches(filler, read_windows(&source, model.schema(), memory, cx)?, fill)?;
+            let text = "the file does not fit the memory budget, so it is filled along time in overlapping windows";
+            written.summary.notes.push(Note::table(NoteKind::Reading, text));
+            return Ok(written);
         }
         let document = Document::read_for(&source, &cx.read_options(), model.schema()).map_err(naming(&source))?;
         let files = self.write_whole(&document, &filler.batch(document.table(), &cx.run())?)?.files;
@@ -77,19 +101,25 @@ impl FillOutput {
         Ok(if self.strict && report.left > 0 { Status::Flagged } else { Status::Done })
     }
 
-    fn write_batches(&self, mut filler: BatchFiller<'_>, source: &Source, cx: &Context) -> Result<Written> {
-        let batches = read_batches(source, filler.model().schema(), "filling", cx)?;
-        let (mut table, mut cells, run) = (Some(self.writer()?), self.cells_writer()?, cx.run().nested());
-        for document in batches {
-            let (document, rows_before) = (document?, filler.rows());
-            let filled = filler.batch(document.table(), &run)?;
-            if let Some(cells) = &mut cells {
-                write_cells(cells, &filled, rows_before)?;
-            }
-            if let Some(writer) = &mut table
-                && unless_closed(writer.write(&document, &filled.batch_revision()))?.is_none()
-            {
-                table = None;
+    fn write_batches<B>(
+        &self,
+        mut filler: BatchFiller<'_>,
+        batches: impl Iterator<Item = Result<B>>,
+        fill: impl Fn(&mut BatchFiller<'_>, B) -> Result<Vec<(Filled, Document)>>,
+    ) -> Result<Written> {
+        let (mut table, mut cells) = (Some(self.writer()?), self.cells_writer()?);
+        for batch in batches {
+            let mut rows_before = filler.rows();
+            for (filled, document) in fill(&mut filler, batch?)? {
+                if let Some(cells) = &mut cells {
+                    write_cells(cells, &filled, rows_before)?;
+                }
+                if let Some(writer) = &mut table
+                    && unless_closed(writer.write(&document, &filled.batch_revision()))?.is_none()
+                {
+                    table = None;
+                }
+                rows_before += document.table().height();
             }
             if table.is_none() && cells.is_none() {
                 break;
@@ -124,9 +154,39 @@ pub fn read_batches(
     stage: &'static str,
     cx: &Context,
 ) -> Result<impl Iterator<Item = Result<Document>>> {
-    let mut batches = Batches::open(source, &cx.read_options(), schema).map_err(naming(source))?;
+    let batches = Batches::open(source, &cx.read_options(), schema).map_err(naming(source))?;
+    Ok(with_progress(batches, source, stage, cx))
+}
+
+/// The same for batches that suit a budget of `memory`, each with the rows around it.
+fn read_windows(
+    source: &Source,
+    schema: &Schema,
+    memory: u64,
+    cx: &Context,
+) -> Result<impl Iterator<Item = Result<Window<Document>>>> {
+    let bytes = usize::try_from(memory / BUDGET_A_BATCH_BYTE).unwrap_or(usize::MAX).max(FEWEST_BATCH_BYTES);
+    let batches = Batches::open(source, &cx.read_options(), schema).map_err(naming(source))?.with_batch_bytes(bytes);
+    let (mut batches, mut windows) = (with_progress(batches, source, "filling", cx), Windows::new(schema, bytes / 2));
+    let mut next_window = move || {
+        for batch in batches.by_ref() {
+            if let Some(window) = windows.advance(Some(batch?))? {
+                return Ok(Some(window));
+            }
+        }
+        Ok(windows.advance(None)?)
+    };
+    Ok(std::iter::from_fn(move || next_window().transpose()))
+}
+
+fn with_progress(
+    mut batches: Batches,
+    source: &Source,
+    stage: &'static str,
+    cx: &Context,
+) -> impl Iterator<Item = Result<Document>> {
     let (stage, mut steps_done) = (cx.run().stage(stage, PROGRESS_STEPS), 0);
-    Ok(std::iter::from_fn(move || {
+    std::iter::from_fn(move || {
         let steps = batches.share_done().map(|share| (share * PROGRESS_STEPS as f64) as usize);
         if let Some(steps) = steps.filter(|&steps| steps > steps_done)
             && let Err(error) = stage.advance(steps - std::mem::replace(&mut steps_done, steps))
@@ -134,7 +194,7 @@ pub fn read_batches(
             return Some(Err(error.into()));
         }
         Some(batches.next()?.map_err(naming(source)))
-    }))
+    })
 }
 
 /// A reader such as `head` may stop early; the other outputs are still wanted then.

@@ -1,6 +1,6 @@
 //! The options that every command takes.
 
-use missing_core::{Reading, State, TableOptions, Token};
+use missing_core::{Circular, Reading, State, TableOptions, Token};
 use missing_io::{DateOrder, Format, Header, ReadOptions};
 
 const READING: &str = "Reading the table";
@@ -121,6 +121,21 @@ impl Names {
     pub fn all(lists: &[Self]) -> Vec<String> {
         lists.iter().flat_map(|list| list.0.clone()).collect()
     }
+}
+
+/// The columns that are angles.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct AngleArgs {
+    /// An angle, with its full turn, which is filled around the circle; COL=0 is none; may be repeated [default: found by name and range]
+    #[arg(long, value_name = "COL[=360]", value_parser = circular)]
+    pub circular: Vec<Circular>,
+}
+
+fn circular(written: &str) -> Result<Circular, &'static str> {
+    let Some((column, period)) = written.rsplit_once('=') else { return Ok(Circular::degrees(written)) };
+    let period = period.trim().parse().map_err(|_| "write it as COL or COL=PERIOD, such as hour=24")?;
+    Ok(Circular { column: column.into(), period })
 }
 
 /// What the user knows of how the rows hang together.

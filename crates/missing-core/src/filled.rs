@@ -172,7 +172,7 @@ fn settle_column(column: &Column, spec: &ColumnSpec, fills: &mut ColumnFills) {
 }
 
 fn settle_quantity(spec: &ColumnSpec, fill: Fill) -> Fill {
-    let stays_in_range = matches!(fill.source, Source::Model | Source::Fallback(_));
+    let stays_in_range = matches!(fill.source, Source::Model | Source::Fallback(_)) && spec.period.is_none();
     let limits = spec.bounds.or(spec.range.filter(|_| stays_in_range));
     let limit = |value: f64| limits.map_or(value, |(low, high)| value.max(low).min(high));
     let value = limit(spec.grain.round(fill.value));

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod angle;
 pub mod chance;
 mod column;
 mod decode;
@@ -32,6 +33,7 @@ mod summary;
 mod table;
 pub mod text;
 
+pub use angle::{Circle, Circular};
 pub use column::{Column, RawColumn};
 pub use error::{Error, Result, nearest_name};
 pub use filled::Filled;

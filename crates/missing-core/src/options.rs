@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::settings::NonExhaustive;
-use crate::{ColumnSpec, Error, FILE_ORDER, Grain, Kind, Reading, Result, Role, Schema, Token, text};
+use crate::{Circular, ColumnSpec, Error, FILE_ORDER, Grain, Kind, Reading, Result, Role, Schema, Token, text};
 
 /// Limits that the fills of a column must keep, in place of its observed range.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,8 @@ pub struct TableOptions {
     pub keys: Vec<String>,
     /// Limits on fills.
     pub bounds: Vec<Bounds>,
+    /// Angles, beside those that are found.
+    pub circular: Vec<Circular>,
     /// Lets every column of whole numbers take fractional fills.
     pub no_round: bool,
     /// Lets these columns of whole numbers take fractional fills.
@@ -73,6 +75,7 @@ impl TableOptions {
             .chain(singles.into_iter().flatten())
             .chain(self.order.iter_mut().filter(|name| *name != FILE_ORDER))
             .chain(self.bounds.iter_mut().map(|bounds| &mut bounds.column))
+            .chain(self.circular.iter_mut().map(|angle| &mut angle.column))
             .chain(self.reading.tokens.iter_mut().filter_map(|token| token.column.as_mut()))
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Grain, Kind, Reading, Result, nearest_name};
+use crate::{Error, Grain, Kind, Reading, Result, angle, nearest_name};
 
 /// What methods may do with a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -88,6 +88,9 @@ pub struct ColumnSpec {
     /// Its place among several columns of the time or the group, the coarsest at 0.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub rank: usize,
+    /// A full turn, if it is an angle.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub period: Option<f64>,
 }
 
 fn is_zero(rank: &usize) -> bool {
@@ -108,6 +111,7 @@ impl ColumnSpec {
             indicator: false,
             strays: Vec::new(),
             rank: 0,
+            period: None,
         }
     }
 
@@ -175,6 +179,7 @@ impl Schema {
         let mut names = std::collections::BTreeSet::new();
         let sound = self.needed().all(|spec| {
             let typed = spec.kind != Kind::Other && (spec.kind.is_label() || spec.levels.is_empty());
+            let typed = typed && spec.period.is_none_or(|period| spec.kind.is_number() && angle::is_period(period));
             typed && ordered(spec.range) && ordered(spec.bounds) && spec.grain.is_valid() && names.insert(&spec.name)
         });
         Error::check_model(sound, "list of columns")

@@ -1,5 +1,8 @@
 //! The one table type: a Polars data frame with a kind and a role for each column.
 
+mod components;
+mod joining;
+
 use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashMapExt};
@@ -11,7 +14,7 @@ use crate::schema::position_of;
 use crate::structure::{Declared, Time};
 use crate::{
     Column, ColumnSpec, Error, Kind, Note, NoteKind, Patch, RawColumn, Reading, Result, Revision, Role, Schema, State,
-    Structure, TableOptions, decode, encode,
+    Structure, TableOptions, angle, decode, encode,
 };
 
 /// Rows are indexed by `u32`, and a patch may double a column for a moment.
@@ -57,6 +60,7 @@ impl Table {
             column.spec.indicator = options.indicator && column.role() == Role::Feature && column.gap_count() > 0;
             column.spec.rank = options.rank(name);
             options.finish(&mut column.spec)?;
+            column.spec.period = angle::period_of(&column, &options, notes)?;
             note_unusable(&column, &raw[position], notes);
             Ok(column)
         })?;
@@ -333,7 +337,7 @@ impl Table {
                 let spec = &mut column.spec;
                 (spec.role, spec.rank, spec.bounds, spec.indicator) = (old.role, old.rank, old.bounds, old.indicator);
                 if old.kind.is_quantity() && spec.kind.is_quantity() {
-                    spec.grain = old.grain;
+                    (spec.grain, spec.period) = (old.grain, old.period);
                     spec.kind = if old.kind == Kind::Number { old.kind } else { spec.kind };
                     column.add_strays(&old.strays);
                 }

@@ -47,6 +47,12 @@ pub(crate) enum Original {
     Part(Box<Part>),
 }
 
+impl std::borrow::Borrow<Table> for Document {
+    fn borrow(&self) -> &Table {
+        &self.table
+    }
+}
+
 impl Origin {
     pub fn of(input: &Input) -> Self {
         let Input { format, is_named, packing, .. } = *input;

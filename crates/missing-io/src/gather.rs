@@ -87,6 +87,7 @@ fn without(options: &TableOptions, is_gone: impl Fn(&str) -> bool) -> TableOptio
         &mut own.no_round_columns,
         &mut own.by,
         &mut own.order,
+        &mut own.unit,
     ] {
         names.retain(|name| !is_gone(name));
     }
@@ -94,6 +95,7 @@ fn without(options: &TableOptions, is_gone: impl Fn(&str) -> bool) -> TableOptio
         name.take_if(|name| is_gone(name));
     }
     own.bounds.retain(|bounds| !is_gone(&bounds.column));
+    own.circular.retain(|angle| !is_gone(&angle.column));
     own.reading.tokens.retain(|token| !token.column.as_deref().is_some_and(&is_gone));
     own
 }

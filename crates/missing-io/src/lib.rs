@@ -42,7 +42,7 @@ pub use format::Format;
 pub use options::{DateOrder, Header, ReadOptions, parse_delimiter};
 pub use report::Report;
 pub use report_writer::{Cell, ReportWriter};
-pub use sample::{memory_needed, read_sample};
+pub use sample::{memory_needed, read_sample, read_stretches};
 pub use source::Source;
 pub use staged::{Staged, commit_all};
 pub use writer::BatchWriter;

@@ -17,6 +17,9 @@ const PROBE_BYTES: usize = 1 << 20;
 /// A budget is never taken to be so small that a model has nothing to learn from.
 const FEWEST_ROWS: f64 = 1000.0;
 const PROGRESS_STEPS: usize = 1000;
+/// A sample has more than two stretches only if each gets so many rows.
+const ROWS_A_STRETCH: f64 = 2500.0;
+const MOST_STRETCHES: f64 = 24.0;
 
 /// The rows of a file and the memory that they take, judged by its start.
 struct Estimate {
@@ -70,23 +73,64 @@ pub fn read_sample(
     budget_bytes: u64,
     run: &Run,
 ) -> Result<Table> {
-    let share_of = |estimate: Estimate| (budget_bytes as f64 / estimate.bytes).max(FEWEST_ROWS / estimate.rows);
-    let Some(share) = estimate(source, options)?.map(share_of).filter(|&share| share < 1.0) else {
+    let mut stream = run.stream("sample of rows", 0);
+    read_some(source, options, table, budget_bytes, "a random", |some, _| stream.random_bool(some.share), run)
+}
+
+/// Like [`read_sample`], but rows keep their neighbours: it takes even stretches from the file's start to its end.
+pub fn read_stretches(
+    source: &Source,
+    options: &ReadOptions,
+    table: &TableOptions,
+    budget_bytes: u64,
+    run: &Run,
+) -> Result<Table> {
+    let is_kept = |some: Portion, place: f64| {
+        let stretches = (some.rows / ROWS_A_STRETCH).floor().clamp(2.0, MOST_STRETCHES);
+        let length = some.share / stretches;
+        place % ((1.0 - length) / (stretches - 1.0)) < length
+    };
+    read_some(source, options, table, budget_bytes, "stretches with", is_kept, run)
+}
+
+/// The part of a file that fits a budget.
+#[derive(Clone, Copy)]
+struct Portion {
+    share: f64,
+    rows: f64,
+}
+
+/// `is_kept` is asked of each row in turn, with its place in the file from 0 to 1.
+fn read_some(
+    source: &Source,
+    options: &ReadOptions,
+    table: &TableOptions,
+    budget_bytes: u64,
+    manner: &str,
+    mut is_kept: impl FnMut(Portion, f64) -> bool,
+    run: &Run,
+) -> Result<Table> {
+    let portion_of = |estimate: Estimate| {
+        let share = (budget_bytes as f64 / estimate.bytes).max(FEWEST_ROWS / estimate.rows);
+        Portion { share, rows: share * estimate.rows }
+    };
+    let Some(portion) = estimate(source, options)?.map(portion_of).filter(|some| some.share < 1.0) else {
         return Ok(Document::read(source, options, table)?.into_table());
     };
-    let (mut stream, stage) = (run.stream("sample of rows", 0), run.stage("sampling rows", PROGRESS_STEPS));
-    let mut steps = 0;
+    let (stage, mut steps, mut share_before) = (run.stage("sampling rows", PROGRESS_STEPS), 0, 0.0);
     let mut draw = |height: usize, share_done: f64| -> Result<Vec<bool>> {
         let reached = ((share_done * PROGRESS_STEPS as f64) as usize).clamp(steps, PROGRESS_STEPS);
         stage.advance(reached - std::mem::replace(&mut steps, reached))?;
-        Ok((0..height).map(|_| stream.random_bool(share)).collect())
+        let start = std::mem::replace(&mut share_before, share_done);
+        let place = |row: usize| start + (share_done - start) * (row as f64 + 0.5) / height as f64;
+        Ok((0..height).map(|row| is_kept(portion, place(row))).collect())
     };
     let folder = source.folder().map(|path| Folder::list(path, options)).transpose()?;
     let sources = folder.as_ref().map_or_else(|| vec![source.clone()], |folder| folder.sources());
     let (sample, heights) = gather(&sources, folder.as_deref(), options, Goal::Fresh(table), Some(&mut draw))?;
     let (kept, rows) = (text::thousands(sample.height()), text::thousands(heights.iter().sum()));
     let note = format!(
-        "the file does not fit the memory budget, so the model is fitted on a random {kept} of its {rows} rows"
+        "the file does not fit the memory budget, so the model is fitted on {manner} {kept} of its {rows} rows"
     );
     Ok(sample.with_notes(vec![Note::table(NoteKind::Sampled, note)]))
 }

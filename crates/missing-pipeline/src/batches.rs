@@ -1,11 +1,12 @@
 //! Filling a table that comes in batches, with one summary for all.
 
+use std::borrow::Borrow;
 use std::collections::HashMap;
 
-use missing_core::{Filled, Note, NoteKind, Result, Role, Run, Schema, Summary, Table, merge_notes};
+use missing_core::{Filled, Fills, Note, NoteKind, Result, Role, Run, Schema, Summary, Table, merge_notes};
 
-use crate::SavedImputer;
 use crate::drift::{self, Watch};
+use crate::{SavedImputer, Window};
 
 /// Fills one batch after another with a model.
 #[derive(Clone, Debug)]
@@ -48,9 +49,24 @@ impl<'a> BatchFiller<'a> {
 
     /// Fills rows that were read for the model's schema.
     pub fn batch(&mut self, table: &Table, run: &Run) -> Result<Filled> {
-        let mut fills = self.model.unsettled_fills(table, run)?;
+        self.account(table, self.model.unsettled_fills(table, run)?, run)
+    }
+
+    /// Fills the batches of a window, with the rows around them in view.
+    pub fn window<B: Borrow<Table>>(&mut self, window: Window<B>, run: &Run) -> Result<Vec<(Filled, B)>> {
+        let fills = window.divide(self.model.unsettled_fills(&window.rows, run)?);
+        let settled = |(fills, batch): (Fills, B)| Ok((self.account(batch.borrow(), fills, run)?, batch));
+        fills.into_iter().zip(window.batches).map(settled).collect()
+    }
+
+    fn account(&mut self, table: &Table, mut fills: Fills, run: &Run) -> Result<Filled> {
         if self.sampled.is_none() {
-            let watches = drift::watch(self.model, table, &mut fills, run)?;
+            // Drift is scored along a line, on which 359° and 1° are far apart.
+            let scored = table.with_roles(|_, column| match column.role() {
+                Role::Feature if column.spec().period.is_some() => Role::Predictor,
+                role => role,
+            });
+            let watches = drift::watch(self.model, &scored, &mut fills, run)?;
             if self.watches.is_empty() {
                 self.watches = watches;
             } else {

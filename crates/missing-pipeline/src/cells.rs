@@ -60,10 +60,13 @@ impl FilledCell<'_> {
         self.column.kind()
     }
 
-    /// The fill and, where it has a corridor, the lower and upper end of that.
+    /// The fill and, where it has a corridor, the lower and upper end of that. An angle's may wrap.
     pub fn values(&self) -> [Option<f64>; 3] {
         match self.fill.trust {
-            Trust::Corridor { low, high } => [Some(self.fill.value), finite(low), finite(high)],
+            Trust::Corridor { low, high } => {
+                let (low, high) = self.column.spec().circle().map_or((low, high), |it| it.written_arc(low, high));
+                [Some(self.fill.value), finite(low), finite(high)]
+            }
             _ => [Some(self.fill.value), None, None],
         }
     }

@@ -9,6 +9,7 @@ use missing_sequential::{Analysis, Chained, Copies};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::angles::Angles;
 use crate::scales::{scale_note, scale_setter};
 use crate::{DEFAULT_DRAW_METHOD, FillReport, Method, MethodInfo, Plan};
 
@@ -58,7 +59,8 @@ impl Plan {
         let table = &table.with_roles(|at, column| if Some(at) == setter { Role::Group } else { column.role() });
         let shifts = Shifts::new(table, shifts)?;
         shifts.check_rounding(table)?;
-        let Copies { mut fills, convergence } = self.chain(table, None)?.copies(table, count, run)?;
+        let angles = Angles::among(table, |role| matches!(role, Role::Feature | Role::Predictor)).for_draws(table);
+        let Copies { mut fills, convergence } = draw(self.chain(table, None)?, table, &angles, count, run)?;
         fills.iter_mut().for_each(|copy| shifts.apply(table, copy));
         fills[0].notes.extend(setter.map(|setter| scale_note(table.column(setter))));
         let copies: Vec<Filled> = fills.into_par_iter().map(|fills| Filled::settle(table, fills)).collect();
@@ -87,6 +89,15 @@ impl Plan {
         }
         Ok(chained)
     }
+}
+
+/// Copies of a table, in whose chain these angles are their components.
+pub(crate) fn draw(mut chain: Chained, table: &Table, angles: &Angles, count: usize, run: &Run) -> Result<Copies> {
+    let of_sines = Vec::from_iter(chain.exceptions.iter().filter_map(|&(at, draw)| Some((angles.sine_of(at)?, draw))));
+    chain.exceptions.extend(of_sines);
+    let seen = angles.components(table)?;
+    let Copies { fills, convergence } = chain.copies(&seen, count, run)?;
+    Ok(Copies { fills: fills.into_iter().map(|copy| angles.turn_back(table, &seen, copy)).collect(), convergence })
 }
 
 impl Stacked {
@@ -179,6 +190,7 @@ fn obstacle(column: &Column, amount: f64) -> Option<&'static str> {
     let obstacles = [
         (!amount.is_finite(), "the amount is not a finite number"),
         (column.gap_count() == 0, "it has no gaps"),
+        (column.spec().period.is_some(), "it is an angle, which has no higher or lower"),
         (column.role() != Role::Feature, "its draws are not part of the result"),
         (column.kind().is_label() || tally(column.values()).len() == 2, "its values are labels, or only two"),
     ];

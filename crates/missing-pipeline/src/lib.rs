@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod angles;
 mod batches;
 mod cells;
 mod classify;
@@ -24,6 +25,7 @@ mod rehearsing;
 mod report;
 mod saved_imputer;
 mod scales;
+mod windows;
 
 pub use batches::BatchFiller;
 pub use cells::{CELL_COLUMNS, Entry, FilledCell, filled_cells};
@@ -36,7 +38,8 @@ pub use learn_folds::{BasisCount, CrossValidation, Sequential, Validation};
 pub use learn_sets::{ClassSets, NamedSet, SetsReport, rough_sets};
 pub use method::{DEFAULT_DRAW_METHOD, DEFAULT_METHOD, Method, MethodInfo};
 pub use missing_core::{
-    Bounds, DataFrame, Error, Filled, Imputer, Insertion, Note, Result, Run, Summary, Table, TableOptions, Traits, df,
+    Bounds, Circular, DataFrame, Error, Filled, Imputer, Insertion, Note, Result, Run, Summary, Table, TableOptions,
+    Traits, df,
 };
 pub use model_file::{FORMAT_VERSION, SavedModel};
 pub use options::{MethodOptions, parse_bounds};
@@ -46,6 +49,7 @@ pub use pooling::PoolOptions;
 pub use registry::MethodModel;
 pub use report::{ColumnReport, FillReport, Verdict};
 pub use saved_imputer::SavedImputer;
+pub use windows::{Window, Windows};
 pub use {
     missing_eval as eval, missing_parallel_rules as rules, missing_reduction as reduction,
     missing_sequential as sequential,

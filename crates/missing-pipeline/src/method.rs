@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use missing_core::settings::OptionInfo;
 use missing_core::{Error, Fills, Imputer, Result, Run, Table, Traits};
-use missing_sequential::Chained;
+use missing_sequential::{Chained, Simple, Way};
 
 use crate::MethodOptions;
 use crate::registry::{AnySettings, MethodModel, entries};
@@ -114,6 +114,15 @@ impl Method {
 
     pub(crate) fn uses_other_columns(&self) -> bool {
         !matches!(self.settings, AnySettings::Ordered(_) | AnySettings::Simple(_) | AnySettings::Constant(_))
+    }
+
+    /// Whether it calculates with values. One that only repeats a value takes an angle as it is.
+    pub(crate) fn calculates(&self) -> bool {
+        match &self.settings {
+            AnySettings::Constant(_) | AnySettings::Simple(Simple::Mode) => false,
+            AnySettings::Ordered(ordered) => ordered.way == Way::Interpolate,
+            _ => true,
+        }
     }
 
     /// Whether it scores itself on known cells one at a time, and leaves it to the plan to rehearse. The error of

@@ -8,9 +8,10 @@ use missing_core::{
 use missing_sequential::{Within, WithinModel};
 use serde::{Deserialize, Serialize};
 
+use crate::angles::Angles;
 use crate::rehearsing::Recalibrations;
 use crate::scales::{scale_note, scale_setter};
-use crate::{Method, MethodInfo, MethodModel};
+use crate::{DEFAULT_METHOD, Method, MethodInfo, MethodModel};
 
 /// A method for every column, run within the table's groups and classes.
 ///
@@ -59,6 +60,8 @@ struct Step<T> {
     filler: T,
     #[serde(default, skip_serializing_if = "Recalibrations::is_empty")]
     rehearsed: Recalibrations,
+    #[serde(default, skip_serializing_if = "Angles::is_empty")]
+    angles: Angles,
 }
 
 impl From<Method> for Plan {
@@ -96,6 +99,11 @@ impl Plan {
     /// Whether a fill depends on any column but its own and those with a declared role.
     pub fn uses_other_columns(&self) -> bool {
         self.methods().any(Method::uses_other_columns)
+    }
+
+    /// Whether some method would fill along a time.
+    pub fn can_fill_along_time(&self) -> bool {
+        self.methods().any(|method| method.name() == DEFAULT_METHOD)
     }
 
     /// The columns that have settings of their own.
@@ -143,12 +151,21 @@ impl Plan {
                 Some(step) => step.columns.push(index),
                 None => {
                     let (filler, rehearsed) = (Within(methods[index].clone()), Recalibrations::default());
-                    steps.push(Step { columns: vec![index], by, filler, rehearsed });
+                    steps.push(Step { columns: vec![index], by, filler, rehearsed, angles: Angles::default() });
                 }
             }
         }
-        for step in steps.iter_mut().filter(|step| step.filler.0.needs_rehearsal(table)) {
-            step.rehearsed = Recalibrations::of(&step.filler, &step.view(table), run)?;
+        for step in &mut steps {
+            let (view, method) = (step.view(table), &step.filler.0);
+            if method.calculates() {
+                let angles = Angles::among(&view, |role| {
+                    role == Role::Feature || (role == Role::Predictor && method.uses_other_columns())
+                });
+                step.angles = if method.traits().draws_at_random { angles.for_draws(&view) } else { angles };
+            }
+            if method.needs_rehearsal(table) {
+                step.rehearsed = Recalibrations::of(&step.filler, step.angles.components(&view)?.as_ref(), run)?;
+            }
         }
         Ok(steps)
     }
@@ -171,15 +188,33 @@ impl<T> Step<T> {
         Cow::Owned(table.with_roles(|index, column| self.role_of(index, column.role())))
     }
 
-    fn with<U>(&self, filler: U) -> Step<U> {
-        Step { columns: self.columns.clone(), by: self.by, filler, rehearsed: self.rehearsed.clone() }
+    /// The table as its method sees it.
+    fn seen(&self, table: &Table) -> Result<Table> {
+        Ok(self.angles.components(&self.view(table))?.into_owned())
     }
 
-    /// Its method's fills with the rehearsed figures, and with a note on its groups.
-    fn finish(&self, table: &Table, fills: Fills) -> Fills {
-        let mut fills = self.rehearsed.apply(fills);
+    /// The fills of `table`, from its method's for what it has `seen`: with the rehearsed figures, with angles, and
+    /// with a note on its groups.
+    fn finish(&self, table: &Table, seen: &Table, angles: &Angles, fills: Fills) -> Fills {
+        let mut fills = angles.turn_back(table, seen, self.rehearsed.apply(fills));
         fills.notes.extend(self.by.map(|by| scale_note(table.column(by))));
         fills
+    }
+}
+
+impl Step<Within<Method>> {
+    /// The step of a fitted model. Its angles are scored as new rows are filled, which may be without their neighbours.
+    fn fitted<M>(&self, filler: M, table: &Table, run: &Run) -> Result<Step<M>> {
+        let fill = |seen: &Table, run: &Run| Ok(self.rehearsed.apply(self.filler.fit(seen, run)?.apply(seen, run)?));
+        let angles = self.angles.scored(&self.view(table), |_| true, fill, run)?;
+        Ok(Step { columns: self.columns.clone(), by: self.by, filler, rehearsed: self.rehearsed.clone(), angles })
+    }
+
+    /// Like [`finish`](Self::finish), for the table that is learned from.
+    fn finish_own(&self, table: &Table, seen: &Table, fills: Fills, run: &Run) -> Result<Fills> {
+        let fill = |seen: &Table, run: &Run| Ok(self.rehearsed.apply(self.filler.fit_fill(seen, run)?));
+        let angles = self.angles.scored(&self.view(table), |column| column.gap_count() > 0, fill, run)?;
+        Ok(self.finish(table, seen, &angles, fills))
     }
 }
 
@@ -197,14 +232,15 @@ impl Imputer for Plan {
     }
 
     fn fit(&self, table: &Table, run: &Run) -> Result<PlanModel> {
-        let fit = |step: &Step<Within<Method>>| Ok(step.with(step.filler.fit(&step.view(table), run)?));
+        let fit = |step: &Step<Within<Method>>| step.fitted(step.filler.fit(&step.seen(table)?, run)?, table, run);
         Ok(PlanModel { steps: self.steps(table, run)?.iter().map(fit).collect::<Result<_>>()? })
     }
 
     fn fit_fill(&self, table: &Table, run: &Run) -> Result<Fills> {
         let mut fills = Fills::default();
         for step in self.steps(table, run)? {
-            fills.extend(step.finish(table, step.filler.fit_fill(&step.view(table), run)?));
+            let seen = step.seen(table)?;
+            fills.extend(step.finish_own(table, &seen, step.filler.fit_fill(&seen, run)?, run)?);
         }
         Ok(fills)
     }
@@ -212,9 +248,10 @@ impl Imputer for Plan {
     fn fit_and_fill(&self, table: &Table, run: &Run) -> Result<(PlanModel, Fills)> {
         let (mut steps, mut fills) = (Vec::new(), Fills::default());
         for step in self.steps(table, run)? {
-            let (model, own) = step.filler.fit_and_fill(&step.view(table), run)?;
-            steps.push(step.with(model));
-            fills.extend(step.finish(table, own));
+            let seen = step.seen(table)?;
+            let (model, own) = step.filler.fit_and_fill(&seen, run)?;
+            steps.push(step.fitted(model, table, run)?);
+            fills.extend(step.finish_own(table, &seen, own, run)?);
         }
         Ok((PlanModel { steps }, fills))
     }
@@ -229,7 +266,8 @@ impl Model for PlanModel {
     fn apply(&self, table: &Table, run: &Run) -> Result<Fills> {
         let mut fills = Fills::default();
         for step in &self.steps {
-            fills.extend(step.finish(table, step.filler.apply(&step.view(table), run)?));
+            let seen = step.seen(table)?;
+            fills.extend(step.finish(table, &seen, &step.angles, step.filler.apply(&seen, run)?));
         }
         Ok(fills)
     }
@@ -249,7 +287,9 @@ impl Model for PlanModel {
         self.steps.iter().try_for_each(|step| {
             let mut view = schema.clone();
             view.columns.iter_mut().enumerate().for_each(|(index, spec)| spec.role = step.role_of(index, spec.role));
-            step.filler.validate(&view)
+            let seen = step.angles.components_of_schema(view);
+            Error::check_model(seen.is_some(), "list of angles")?;
+            seen.map_or(Ok(()), |seen| step.filler.validate(&seen))
         })
     }
 }

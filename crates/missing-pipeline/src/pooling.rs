@@ -1,12 +1,13 @@
 //! A regression with honest standard errors: draw copies for it, fit each, and pool.
 
 use missing_core::settings::NonExhaustive;
-use missing_core::{Error, Fills, Note, Result, Role, Run, Table};
+use missing_core::{Error, Fills, Note, NoteKind, Result, Role, Run, Table};
 use missing_eval::pool::{Family, Formula, PoolReport, Regression};
 use missing_sequential::{Analysis, Copies};
 
 use crate::Plan;
-use crate::copies::Shifts;
+use crate::angles::Angles;
+use crate::copies::{Shifts, draw};
 
 const FEWEST_DEFAULT_COPIES: usize = 20;
 
@@ -63,8 +64,10 @@ impl Plan {
             let report = pooled(Vec::new())?;
             return Ok(PoolReport { notes: [reading_notes, report.notes].concat(), ..report });
         }
-        let Copies { mut fills, convergence } =
-            chain.copies(&table, options.copies.unwrap_or(percentage.max(FEWEST_DEFAULT_COPIES)), run)?;
+        // Draws must agree with the regression, to which an angle in the formula is a number.
+        let angles = Angles::among(&table, |role| role == Role::Predictor).for_draws(&table);
+        let count = options.copies.unwrap_or(percentage.max(FEWEST_DEFAULT_COPIES));
+        let Copies { mut fills, convergence } = draw(chain, &table, &angles, count, run)?;
         let unshifted = if shifts.0.is_empty() { Vec::new() } else { pooled(fills.clone())?.terms };
         fills.iter_mut().for_each(|copy| shifts.apply(&table, copy));
         let drawing_notes = std::mem::take(&mut fills[0].notes);
@@ -107,5 +110,8 @@ fn with_roles_for(formula: &Formula, table: &Table) -> Result<(Table, Vec<Note>)
         Role::Feature => Role::Predictor,
         role => role,
     });
-    Ok((table_to_draw, notes.cloned().collect()))
+    let text = "the formula takes this angle for a plain number, and so do its draws; use its sine and cosine instead";
+    let angles = indices.iter().map(|&index| table.column(index)).filter(|column| column.spec().period.is_some());
+    let cautions = angles.map(|angle| Note::column(NoteKind::Caution, angle.name(), text));
+    Ok((table_to_draw, notes.cloned().chain(cautions).collect()))
 }

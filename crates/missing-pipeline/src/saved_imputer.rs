@@ -6,7 +6,7 @@ use missing_core::{
 use serde::{Deserialize, Serialize};
 
 use crate::drift::AtFit;
-use crate::{BatchFiller, DEFAULT_METHOD, Imputer, Plan, PlanModel};
+use crate::{BatchFiller, Imputer, Plan, PlanModel};
 
 /// A model that fills new rows. It keeps the seed and the confidence that it was fitted with.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,6 +14,8 @@ pub struct SavedImputer {
     seed: u64,
     confidence: f64,
     independent_of_batch: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    needs_only_neighbours: bool,
     holds_training_rows: bool,
     fitted: Fitted<PlanModel>,
     /// Absent from a model of format 1.
@@ -43,7 +45,7 @@ impl Plan {
     /// New rows are not searched, so what a model is to keep to must be declared. Who declares a time or a unit
     /// gets the other too, if the default method has found it.
     fn with_lasting_structure(&self, table: &Table) -> Table {
-        if table.declared_structure().is_some() && self.methods().any(|method| method.name() == DEFAULT_METHOD) {
+        if table.declared_structure().is_some() && self.can_fill_along_time() {
             table.with_found(&[Role::Order, Role::Unit])
         } else if self.follows_order() {
             table.with_found(&[Role::Unit])
@@ -60,6 +62,7 @@ impl SavedImputer {
             seed: run.seed(),
             confidence: run.confidence(),
             independent_of_batch: traits.independent_of_batch && !model.looks_across_rows(),
+            needs_only_neighbours: traits.independent_of_batch && model.looks_across_rows(),
             holds_training_rows: traits.holds_training_rows,
             fitted: Fitted::new(table, model),
             at_fit: AtFit::of(table),
@@ -74,6 +77,12 @@ impl SavedImputer {
     /// Whether a file may be cut into batches anywhere without changing a fill.
     pub fn is_independent_of_batch(&self) -> bool {
         self.independent_of_batch
+    }
+
+    /// Whether a fill depends on the rows around it in its own unit, and on no others. A file may then be cut between
+    /// units, or into [`Windows`](crate::Windows).
+    pub fn needs_only_neighbours(&self) -> bool {
+        self.needs_only_neighbours
     }
 
     /// What the user should be told on saving: whether the file holds values of training rows.

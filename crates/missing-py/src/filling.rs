@@ -202,6 +202,19 @@ impl Imputer {
         self.model.is_independent_of_batch()
     }
 
+    /// The columns that name the units, if a table may be cut between those. None name the only one.
+    #[getter]
+    fn units(&self) -> Option<Vec<String>> {
+        let units = self.model.schema().needed().filter(|spec| matches!(spec.role, Role::Unit | Role::Group));
+        self.model.needs_only_neighbours().then(|| units.map(|spec| spec.name.clone()).collect())
+    }
+
+    /// Whether the order of the rows is their time.
+    #[getter]
+    fn takes_row_order(&self) -> bool {
+        self.model.schema().file_order
+    }
+
     /// What to tell the user on saving.
     #[getter]
     fn saving_note(&self) -> Option<String> {

@@ -1,4 +1,5 @@
 import dask.dataframe as dd
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -89,3 +90,47 @@ def test_dask_categories_survive_a_csv_part_of_gaps(client, tmp_path):
     (tmp_path / "2.csv").write_text("c,x\n,4\n")
     parts = dd.read_csv(tmp_path / "*.csv", dtype={"c": "category"})
     assert missing.impute(parts, "mode").compute().c.tolist() == ["a", "b", "a", "a"]
+
+
+def panel(units=6, steps=120):
+    """Slow waves, sorted by time so that each partition has a piece of every unit."""
+    step, unit = np.divmod(np.arange(units * steps), units)
+    level = np.round(10 * np.sin(step / 9 + 2 * unit) + unit, 3)
+    table = pd.DataFrame({"probe": [f"p{it}" for it in unit], "step": step, "level": level})
+    return table.assign(level=table.level.mask(table.index % 11 == 5), row_id=table.index), level
+
+
+def test_dask_fills_each_unit_whole_and_keeps_the_rows_in_place(client):
+    table, truth = panel()
+    spread = dd.from_pandas(table, npartitions=4)
+    local = spread.compute()
+    filled = missing.impute(spread, unit="probe", order="step")
+    expected = missing.Imputer(unit="probe", order="step").fit(local).transform(local)
+    assert_frame_equal(filled.compute(), expected, check_exact=True)
+    assert filled.partitions[1].compute().index.equals(spread.partitions[1].compute().index)
+    assert np.abs(expected.level - truth).max() < 1
+
+
+def test_spark_fills_each_unit_whole(spark):
+    local = pa.Table.from_pandas(panel()[0], preserve_index=False)
+    spread = spark.createDataFrame(local).repartition(3)
+    imputer = missing.Imputer(unit="probe", order="step").fit(local)
+    assert collected(imputer.transform(spread)) == imputer.transform(local).to_pylist()
+    with pytest.raises(missing.MissingError, match="have no order"):
+        missing.impute(spread, order=".")
+
+
+@pytest.mark.parametrize(("units", "steps"), [(100, 30), (2, 1500)])
+def test_a_sample_keeps_neighbours_in_time(spark, client, units, steps):
+    table, truth = panel(units, steps)
+    for spread in spark.createDataFrame(table), dd.from_pandas(table, npartitions=3):
+        imputer = missing.Imputer(unit="probe", order="step", sample_rows=600).fit(spread)
+        # A fill without neighbours errs by about the wave's mean size, 6.4.
+        assert np.abs(imputer.transform(table).level - truth)[table.level.isna()].mean() < 1
+
+
+def test_one_series_goes_to_one_worker_with_a_warning(client):
+    table = panel(1, 300)[0].drop(columns=["probe", "row_id"]).set_index("step")
+    with pytest.warns(missing.MissingWarning, match="one worker must hold them all"):
+        filled = missing.impute(dd.from_pandas(table, npartitions=3), order="step")
+    assert_frame_equal(filled.compute(), missing.Imputer(order="step").fit(table).transform(table), check_exact=True)

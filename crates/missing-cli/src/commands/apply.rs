@@ -10,7 +10,8 @@ use missing_pipeline::{BatchFiller, SavedModel};
 
 use crate::Status;
 use crate::context::Context;
-use crate::filling::FillOutput;
+use crate::filling::{DEFAULT_MEMORY, FillOutput};
+use crate::text::parse_size;
 
 /// Fill or classify new rows with a saved model, in batches
 ///
@@ -29,10 +30,13 @@ pub struct Args {
     /// Exit with 1 if the rows are unlike those that the model was fitted on
     #[arg(long)]
     fail_on_drift: bool,
+    /// A model that fills along time takes a table that needs more than this in overlapping windows
+    #[arg(long, value_name = "SIZE", default_value = DEFAULT_MEMORY, value_parser = parse_size)]
+    memory: u64,
 }
 
 pub fn run(args: Args, cx: &Context) -> Result<Status> {
-    let Args { model, file, output, fail_on_drift } = &args;
+    let Args { model, file, output, fail_on_drift, memory } = &args;
     cx.files(file).reads("the model", model).data(&output.table).writes("--cells", &output.cells).check()?;
     output.writer()?;
     let tokens = further_tokens(cx)?;
@@ -43,7 +47,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
                 Some(seed) => imputer.with_seed(seed),
                 None => imputer,
             };
-            let written = output.write_applied(BatchFiller::new(&imputer), file, cx)?;
+            let written = output.write_applied(BatchFiller::new(&imputer), file, *memory, cx)?;
             let fails = *fail_on_drift && written.summary.has_drift();
             output.finish(written, cx).map(|status| if fails { Status::Flagged } else { status })
         }

@@ -13,7 +13,7 @@ use missing_report::{columns_by_gaps, compare_page, tables};
 use crate::Status;
 use crate::context::Context;
 use crate::reports::write_page;
-use crate::shared::{Names, StructureArgs};
+use crate::shared::{AngleArgs, Names, StructureArgs};
 use crate::text::notes_text;
 
 const MOST_EFFECTS: usize = 3;
@@ -43,6 +43,8 @@ pub struct Args {
     /// Training rows are filled within this class, and the model predicts it
     #[arg(long, value_name = "COL")]
     class: Option<String>,
+    #[command(flatten)]
+    angles: AngleArgs,
     /// The folds of cross-validation [default: 5]
     #[arg(long, value_name = "K")]
     folds: Option<usize>,
@@ -63,9 +65,8 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
     cx.files(&args.file).writes("--html", &args.html).check()?;
     let target = args.target.filter(|target| args.class.as_ref() != Some(target));
     let (columns, class, by) = (Names::all(&args.columns), args.class, Names::all(&args.by));
-    let table = cx
-        .read(&args.file, &TableOptions { columns, target, class, by, ..args.structure.onto(cx.table_options()) })?
-        .into_table();
+    let (circular, declared) = (args.angles.circular, args.structure.onto(cx.table_options()));
+    let table = cx.read(&args.file, &TableOptions { columns, target, class, by, circular, ..declared })?.into_table();
     let options =
         CompareOptions { repeats: args.repeats, folds: args.folds, rows: args.rows, ..CompareOptions::default() };
     let comparison = compare(&table, &Names::all(&args.methods), &options, &cx.run())?;

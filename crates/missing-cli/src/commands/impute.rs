@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use missing_core::{Imputer, Insertion, Run, TableOptions};
+use missing_core::{Imputer, Insertion, Note, NoteKind, Run, TableOptions};
 use missing_io::{Document, Selection, Source};
 use missing_pipeline::{BatchFiller, DEFAULT_DRAW_METHOD, DEFAULT_METHOD, Plan, SavedImputer, SavedModel};
 
@@ -11,9 +11,9 @@ use crate::Status;
 use crate::context::Context;
 use crate::copies::CopiesArgs;
 use crate::files::naming;
-use crate::filling::{FillOutput, Written};
+use crate::filling::{DEFAULT_MEMORY, FillOutput, Written};
 use crate::method_args::{Methods, OptionArgs, PlanArgs};
-use crate::shared::{Names, StructureArgs};
+use crate::shared::{AngleArgs, Names, StructureArgs};
 use crate::text::{parse_size, size_text};
 
 const COLUMNS: &str = "Roles of columns";
@@ -42,8 +42,10 @@ pub struct Args {
     method: Option<String>,
     #[command(flatten)]
     plan: PlanArgs,
+    #[command(flatten)]
+    angles: AngleArgs,
     /// A table that needs more than this is fitted on a sample and filled in batches
-    #[arg(long, value_name = "SIZE", default_value = "4GB", value_parser = parse_size)]
+    #[arg(long, value_name = "SIZE", default_value = DEFAULT_MEMORY, value_parser = parse_size)]
     memory: u64,
     #[command(flatten)]
     options: OptionArgs<Methods<false>>,
@@ -112,6 +114,7 @@ impl Args {
             class: self.class.clone(),
             by: Names::all(&self.plan.by),
             bounds: self.plan.bounds.clone(),
+            circular: self.angles.circular.clone(),
             no_round: self.no_round,
             indicator: self.indicator,
             ..self.structure.onto(cx.table_options())
@@ -182,9 +185,22 @@ impl Args {
         cx: &Context,
     ) -> Result<(Written, Option<SavedImputer>)> {
         let source = Source::new(&self.file);
-        let sample = missing_io::read_sample(&source, &cx.read_options(), options, self.memory / ROOM_FOR_FITTING, run)
-            .map_err(naming(&source))?;
+        let can_follow_time = plan.can_fill_along_time();
+        let is_declared = !options.order.is_empty() || !options.unit.is_empty();
+        let read = if can_follow_time && is_declared { missing_io::read_stretches } else { missing_io::read_sample };
+        let sample =
+            read(&source, &cx.read_options(), options, self.memory / ROOM_FOR_FITTING, run).map_err(naming(&source))?;
         let model = plan.learn(&sample, run)?;
-        Ok((self.output.write_applied(BatchFiller::after_sample(&model, sample), &self.file, cx)?, Some(model)))
+        let filler = BatchFiller::after_sample(&model, sample);
+        let mut written = self.output.write_applied(filler, &self.file, self.memory, cx)?;
+        if can_follow_time && model.is_independent_of_batch() && (!options.independent || !options.order.is_empty()) {
+            let text = if options.order.is_empty() {
+                "each row is filled from its own cells; if the rows have a time, --order would fill along it"
+            } else {
+                "each row is filled from its own cells, since no column of the sample follows the time; if the file is not sorted by unit and time, sort it"
+            };
+            written.summary.notes.push(Note::table(NoteKind::Suggestion, text));
+        }
+        Ok((written, Some(model)))
     }
 }

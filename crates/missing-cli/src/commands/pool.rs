@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::copies::parse_shift;
 use crate::method_args::{Methods, OptionArgs, PlanArgs};
 use crate::reports::write_page;
-use crate::shared::{Names, StructureArgs};
+use crate::shared::{AngleArgs, Names, StructureArgs};
 use crate::text::notes_text;
 
 /// Fit a regression with honest standard errors, by multiple imputation
@@ -42,6 +42,8 @@ pub struct Args {
     method: Option<String>,
     #[command(flatten)]
     plan: PlanArgs,
+    #[command(flatten)]
+    angles: AngleArgs,
     /// Add an amount to a column's draws, to see whether the conclusions survive it
     #[arg(long, value_name = "COL=AMOUNT", value_parser = parse_shift)]
     shift: Vec<(String, f64)>,
@@ -64,6 +66,7 @@ pub fn run(args: Args, cx: &Context) -> Result<Status> {
     let declared = plan.table_options(TableOptions {
         by: Names::all(&args.plan.by),
         bounds: args.plan.bounds,
+        circular: args.angles.circular,
         ..args.structure.onto(cx.table_options())
     })?;
     let Args { family, copies, shift: shifts, confidence, .. } = args;

@@ -14,6 +14,7 @@ mod outputs;
 mod reference;
 mod series;
 mod slides;
+mod windows;
 mod workdir;
 
 pub use workdir::{Ran, Workdir};

@@ -30,9 +30,14 @@ pub struct FilledShape {
     pub correlation: Option<f64>,
 }
 
+/// Labels and angles have no such mean, spread or correlation.
+fn lies_on_a_line(column: &Column) -> bool {
+    column.kind().is_quantity() && column.spec().period.is_none()
+}
+
 impl Shape {
     pub(super) fn of(column: &Column, partner: Option<&Column>) -> Option<Self> {
-        let moments = Moments::of(column.values()).filter(|_| column.kind().is_quantity())?;
+        let moments = Moments::of(column.values()).filter(|_| lies_on_a_line(column))?;
         let paired = partner.and_then(|partner| correlation(column.values(), partner.values()));
         Some(Self {
             mean: moments.mean,
@@ -47,7 +52,7 @@ impl Shape {
 impl FilledShape {
     pub(super) fn of(column: &Column, partner: Option<&Column>, completed: &[f64], fills: &[f64]) -> Option<Self> {
         Some(Self {
-            mean_fill: mean(fills).filter(|_| column.kind().is_quantity())?,
+            mean_fill: mean(fills).filter(|_| lies_on_a_line(column))?,
             std_dev: Moments::of(completed)?.deviation(),
             correlation: partner.and_then(|partner| correlation(completed, partner.values())).map(|paired| paired.0),
         })

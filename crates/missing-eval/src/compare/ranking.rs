@@ -200,7 +200,10 @@ impl<'a> ScoredCells<'a> {
     }
 
     fn losses(&self, guesses: &[f64]) -> Vec<f64> {
-        self.truth.iter().zip(self.or_plain(guesses)).map(|(&truth, guess)| self.loss.of(truth, guess)).collect()
+        let circle = self.column.spec().circle();
+        let nearest = |truth: f64, guess: f64| circle.map_or(guess, |circle| truth + circle.between(truth, guess));
+        let pairs = self.truth.iter().zip(self.or_plain(guesses));
+        pairs.map(|(&truth, guess)| self.loss.of(truth, nearest(truth, guess))).collect()
     }
 
     fn error(&self, guesses: &[f64]) -> f64 {
@@ -229,7 +232,7 @@ impl<'a> ScoredCells<'a> {
 
     fn spread_kept(&self, guesses: &[f64]) -> Option<f64> {
         let kept = Moments::of(&self.or_plain(guesses))?.deviation() / Moments::of(&self.truth)?.deviation();
-        (self.column.kind().is_quantity() && kept.is_finite()).then_some(kept)
+        (self.column.kind().is_quantity() && self.column.spec().period.is_none() && kept.is_finite()).then_some(kept)
     }
 
     fn correlation_kept(&self, guesses: &[f64]) -> Option<f64> {

@@ -124,7 +124,9 @@ impl Trial {
     /// rounded like any fill.
     pub fn plain_guesses(&self, scope: &Scope, at: usize) -> Vec<f64> {
         let column = self.table.column(scope.scored[at]);
-        let guess = typical(column).map_or(f64::NAN, |guess| column.spec().grain.round(guess));
+        let mean =
+            column.spec().circle().map_or_else(|| typical(column), |it| Some(it.written(it.mean(column.values())?)));
+        let guess = mean.map_or(f64::NAN, |guess| column.spec().grain.round(guess));
         self.in_true_codes(scope, scope.scored[at], self.hidden[at].iter().map(|_| guess))
     }
 

@@ -1,5 +1,6 @@
 //! The conformance suite over the registry, and the tests of plans, reports and model files.
 
+mod angles;
 mod awkward_tables;
 mod comparison;
 mod conformance;

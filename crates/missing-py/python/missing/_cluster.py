@@ -1,14 +1,20 @@
 """Tables that outgrow one machine: fit on a sample, then fill partition by partition."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from missing import _native
+from missing import _native, _units
 from missing._native import MissingError
 from missing._reports import warn
+from missing._settings import listed
 from missing._tables import library_of, table_of
 
 DEFAULT_SAMPLE_ROWS = 100_000
+_NO_ROW_ORDER = 'the rows of a Spark table have no order, so order="." cannot be their time; name a column'
+_ONE_SERIES = (
+    "the rows are one series, which cannot be cut without changing its fills, so one worker must hold them all; "
+    "name the unit if there are several, or use `missing impute --order` on a file too large for that"
+)
 
 
 def is_distributed(data: object) -> bool:
@@ -17,16 +23,25 @@ def is_distributed(data: object) -> bool:
     return method is not None and hasattr(data, method) and hasattr(data, "columns")
 
 
-def sample_of(data: Any, rows: int, seed: int) -> Any:
-    """About so many random rows on this machine, or all if there are no more."""
+def sample_of(data: Any, rows: int, seed: int, method: str, keywords: Mapping[str, Any]) -> Any:
+    """About so many rows on this machine, or all if there are no more.
+
+    They are random rows, unless the method is to fill along time and needs their neighbours.
+    """
     if not rows >= 1:
         raise MissingError(f"sample_rows must be 1 or more, but is {rows}")
     seed %= 2**32
-    if library_of(data) == "pyspark":
-        share = rows / max(data.count(), 1)
-        return (data.sample(fraction=share, seed=seed) if share < 1 else data).toArrow()
-    share = rows / max(len(data), 1)
-    return _computed(data.sample(frac=share, random_state=seed) if share < 1 else data)
+    is_spark = library_of(data) == "pyspark"
+    units, order = listed(keywords.get("unit")), listed(keywords.get("order"))
+    is_along_time = bool(units or order) and method == "auto"
+    if is_along_time and is_spark and "." in order:
+        raise MissingError(_NO_ROW_ORDER)
+    share = rows / max(data.count() if is_spark else len(data), 1)
+    if share < 1 and is_along_time:
+        data = _units.sample_of_units(data, int(rows), share, units, order, seed)
+    elif share < 1:
+        data = data.sample(fraction=share, seed=seed) if is_spark else data.sample(frac=share, random_state=seed)
+    return data.toArrow() if is_spark else _computed(data)
 
 
 def _computed(data: Any) -> Any:
@@ -46,12 +61,16 @@ def _computed(data: Any) -> Any:
 
 def fill_lazily(data: Any, model: _native.Imputer, placeholders: bool) -> Any:
     """The data frame that fills each partition when it is computed."""
-    if not model.is_independent_of_batch:
+    if not model.is_independent_of_batch and model.units is None:
         raise MissingError(
             "the fills of this method depend on the other rows, so they would change with the partitions; "
             "choose another method, or fill each whole group by itself"
         )
-    if library_of(data) == "pyspark":
+    is_spark = library_of(data) == "pyspark"
+    if is_spark and model.units is not None and model.takes_row_order:
+        raise MissingError(_NO_ROW_ORDER)
+    warn([_ONE_SERIES] if model.units == [] and (is_spark or data.npartitions > 1) else [])
+    if is_spark:
         return _fill_spark(data, model, placeholders)
     return _fill_dask(data, model, placeholders)
 
@@ -65,7 +84,7 @@ def select(data: Any, names: list[str]) -> Any:
 
 
 def _fill_partition(partition: Any, model: _native.Imputer, placeholders: bool, warns: bool = True) -> Any:
-    table = table_of(partition)
+    table = table_of(partition).with_index(model.columns)
     filling = model.fill(table.frame(), placeholders, partition=True)
     warn(filling.warnings() if warns else [])
     return table.changed(filling.changes)
@@ -85,6 +104,8 @@ def _fill_dask(data: Any, model: _native.Imputer, placeholders: bool) -> Any:
                 data = data.astype({name: wider.dtype})
     meta = _fill_partition(data._meta, model, placeholders)
     # As a task of its own, the model goes to each worker once.
+    if model.units is not None and data.npartitions > 1:
+        return _units.map_dask_units(data, model.units, _fill_partition, delayed(model), placeholders, meta=meta)
     return data.map_partitions(_fill_partition, delayed(model), placeholders, meta=meta)
 
 
@@ -105,14 +126,24 @@ def _fill_spark(data: Any, model: _native.Imputer, placeholders: bool) -> Any:
         for new in data.sparkSession.createDataFrame(pa.schema(retyped).empty_table()).schema:
             fields[new.name] = StructField(new.name, new.dataType, metadata=fields.get(new.name, new).metadata)
 
+    units = model.units
+
     def fill_batches(batches: Iterator[Any]) -> Iterator[Any]:
-        for batch in batches:
+        for batch in batches if units is None else _as_one(batches):
             own = dict(zip(batch.schema.names, batch.schema.types, strict=True))
             result = _fill_partition(batch, model, placeholders)
             wanted = [retyped[name] if name in retyped else own[name] for name in result.schema.names]
             yield pa.record_batch(list(map(pa.Array.cast, result.columns, wanted)), result.schema.names)
 
+    data = data if units is None else _units.spark_by_unit(data, units)
     return data.mapInArrow(fill_batches, StructType(list(fields.values())))
+
+
+def _as_one(batches: Iterator[Any]) -> list[Any]:
+    """All rows of a partition as one batch, if it has any."""
+    import pyarrow as pa
+
+    return [pa.concat_batches(some)] if (some := list(batches)) else []
 
 
 def _type_for_all_fills(own: Any, filled: Any, labels: list[str] | None, extremes: tuple[float, float] | None) -> Any:

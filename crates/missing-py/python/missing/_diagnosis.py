@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from missing import _native
 from missing._filling import Data
 from missing._reports import Report
-from missing._settings import Column, Columns, Reading, listed, method_options, roles_of, settings_of
+from missing._settings import Angles, Column, Columns, Reading, listed, method_options, roles_of, settings_of
 from missing._tables import table_of
 
 if TYPE_CHECKING:
@@ -83,6 +83,7 @@ def compare(
     columns: Columns = None,
     by: Columns = None,
     within_class: Column = None,
+    circular: Angles = None,
     folds: int | None = None,
     repeats: int | None = None,
     rows: int | None = None,
@@ -99,7 +100,7 @@ def compare(
         Also cross-validate a linear or logistic model of this column after each method, in `folds` folds.
     columns : columns
         Score only these, and predict the target from them alone.
-    by, within_class : columns, column
+    by, within_class, circular
         As for `impute`.
     repeats, rows : int
         How often to hide cells, and the most rows to use. By default they follow the table's size.
@@ -112,7 +113,7 @@ def compare(
     """
     table = table_of(data).with_index()
     target = None if target == within_class else target
-    roles = roles_of(table, columns, within_class, target=target, by=by)
+    roles = roles_of(table, columns, within_class, target=target, by=by, circular=circular)
     settings = settings_of(table, reading, roles, methods=listed(methods), folds=folds, repeats=repeats, rows=rows)
     return Report(_native.compare(table.frame(), settings))
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 from missing import _cluster, _native
 from missing._native import MissingError
 from missing._reports import FillReport, warn
-from missing._settings import Column, Columns, Reading, filling_settings
+from missing._settings import Angles, Column, Columns, Reading, declared_names, filling_settings
 from missing._tables import table_of
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ class Filling(Reading, total=False):
     target: Column
     plan: Mapping[Column, Any]
     bounds: Mapping[Column, tuple[Any, Any]]
+    circular: Angles
     round: bool
     add_indicator: bool
     confidence: float
@@ -100,6 +101,9 @@ def impute(
         Other methods for single columns: `{"age": "median", "pay": {"method": "knn", "neighbors": 3}}`.
     bounds : dict
         Limits on a column's fills, in place of its observed range: `{"age": (0, None)}`.
+    circular : columns or dict
+        Angles in degrees, or with their full turn: `{"hour": 24}`. They are filled around the circle. By default
+        they are found by name and range; a turn of 0 says that a column is none.
     round : bool, default True
         Whether a column of whole numbers gets whole fills.
     add_indicator : bool, default False
@@ -131,7 +135,8 @@ def impute(
             raise MissingError("return_report and within_class need all rows on one machine; use them on a sample")
         if insert_rows:
             raise MissingError("insert_rows needs all rows on one machine; use it on one unit at a time")
-        sample = table_of(_cluster.sample_of(data, sample_rows, options.get("seed") or 0))
+        sample = table_of(_cluster.sample_of(data, sample_rows, options.get("seed") or 0, method, options))
+        sample = sample.with_index(declared_names(options))
         model, _ = _native.Imputer.fit(sample.frame(), filling_settings(sample, method, options), fill=False)
         return _cluster.fill_lazily(data, model, placeholders=False)
     table = table_of(data).with_index()

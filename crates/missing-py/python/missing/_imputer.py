@@ -20,7 +20,7 @@ from missing._files import write_whole
 from missing._filling import Data
 from missing._native import MissingError
 from missing._reports import FillReport, warn
-from missing._settings import Column, Columns, Tokens, filling_settings, listed
+from missing._settings import Angles, Column, Columns, Tokens, declared_names, filling_settings
 from missing._tables import Table, library_of, table_of
 from missing._tables.base import default_names
 
@@ -50,7 +50,8 @@ class Imputer(TransformerMixin, Estimator):
         The seed. `None` is 0, so that results repeat.
     by, order, unit, independent
         As for `impute`. New rows may have another index, so a level of it counts only where one of these names it.
-    columns, within_class, plan, bounds, round, confidence, ignore, categorical, na, dont_care, exact_labels
+        Only with `order` or `unit` does `auto` fill along time; a fill then depends on the other rows of its unit.
+    columns, within_class, plan, bounds, circular, round, confidence, ignore, categorical, na, dont_care, exact_labels
         As for `impute`. Only training rows use `within_class`.
 
     Attributes
@@ -89,6 +90,7 @@ class Imputer(TransformerMixin, Estimator):
         independent: bool = False,
         plan: Mapping[Column, Any] | None = None,
         bounds: Mapping[Column, tuple[Any, Any]] | None = None,
+        circular: Angles = None,
         round: bool = True,
         confidence: float = 0.9,
         ignore: Columns = None,
@@ -116,6 +118,7 @@ class Imputer(TransformerMixin, Estimator):
         self.independent = independent
         self.plan = plan
         self.bounds = bounds
+        self.circular = circular
         self.round = round
         self.confidence = confidence
         self.ignore = ignore
@@ -208,9 +211,9 @@ class Imputer(TransformerMixin, Estimator):
         sample_rows, seed = keywords.pop("sample_rows"), _seed_of(keywords.pop("random_state"))
         keywords |= {"seed": seed, **(keywords.pop("options") or {})}
         table = self._training_table(
-            _cluster.sample_of(data, sample_rows, seed) if _cluster.is_distributed(data) else data
+            _cluster.sample_of(data, sample_rows, seed, method, keywords) if _cluster.is_distributed(data) else data
         )
-        table = table.with_index({str(name) for key in ("by", "order", "unit") for name in listed(keywords[key])})
+        table = table.with_index(declared_names(keywords))
         settings = filling_settings(table, method, keywords, placeholders=placeholders)
         self._model, filling = _native.Imputer.fit(table.frame(), settings, fill)
         self._remember(table.names, table.has_text_names)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from missing import _native
 from missing._filling import Data, Filling
 from missing._reports import Report, warn
-from missing._settings import Column, Columns, Reading, by_name, filling_settings, roles_of, settings_of
+from missing._settings import Angles, Column, Columns, Reading, by_name, filling_settings, roles_of, settings_of
 from missing._tables import table_of
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ def pool(
     by: Columns = None,
     plan: Mapping[Column, Any] | None = None,
     bounds: Mapping[Column, tuple[Any, Any]] | None = None,
+    circular: Angles = None,
     shift: Mapping[Column, float] | None = None,
     confidence: float = 0.95,
     **reading: Unpack[Reading],
@@ -49,6 +50,8 @@ def pool(
         How to draw the gaps: `pmm`, `norm`, `cart` or `hot-deck`, with `iterations` and `donors`.
     by, plan, bounds
         As for `impute`: draw within groups, draw single columns in another way, keep draws within limits.
+    circular : columns or dict
+        As for `impute`. An angle in the formula is a plain number.
     shift : dict
         An amount to add to a column's draws, to see whether the conclusions survive it.
     confidence : float
@@ -65,7 +68,7 @@ def pool(
     settings = settings_of(
         table,
         reading,
-        roles_of(table, by=by, bounds=bounds),
+        roles_of(table, by=by, bounds=bounds, circular=circular),
         plan=by_name(table, "plan", plan),
         formula=formula,
         family=family,

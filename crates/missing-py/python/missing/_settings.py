@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Mapping
 from datetime import date, time, timedelta
 from decimal import Decimal
+from numbers import Real
 from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
@@ -19,6 +20,8 @@ Column: TypeAlias = Any
 Columns: TypeAlias = Any
 #: One spelling of a gap, several, or a mapping from columns to those.
 Tokens: TypeAlias = Any
+#: Columns in degrees, or a mapping from columns to a full turn in their unit.
+Angles: TypeAlias = Any
 
 
 class Reading(TypedDict, total=False):
@@ -65,15 +68,17 @@ def roles_of(
     within_class: Column = None,
     bounds: Any = None,
     by: Columns = None,
+    circular: Angles = None,
     **single: Column,
 ) -> dict[str, Any]:
-    """The columns to work on, the groups, the single columns with a role, and those with bounds."""
+    """The columns to work on, the groups, the single columns with a role, those with bounds, and the angles."""
     named = {role: table.name_of(key) for role, key in {**single, "class": within_class}.items() if key is not None}
     chosen = names_of(table, columns)
     if columns is not None and not chosen:
         raise MissingError("columns is empty; name at least one, or leave it out to take all")
     limits = [_bounds(*entry) for entry in by_name(table, "bounds", bounds).items()]
-    return {"columns": chosen, "by": names_of(table, by), "bounds": limits, **named}
+    angles = _angles(table, circular)
+    return {"columns": chosen, "by": names_of(table, by), "bounds": limits, "circular": angles, **named}
 
 
 def filling_settings(table: Table, method: str, keywords: Mapping[str, Any], **others: Any) -> str:
@@ -83,9 +88,8 @@ def filling_settings(table: Table, method: str, keywords: Mapping[str, Any], **o
         if keyword in options:
             raise MissingError(f"there is no keyword {keyword!r}; use {ours}")
     reading = {key: options.pop(key) for key in Reading.__annotations__ if key in options}
-    roles = roles_of(
-        table, **{key: options.pop(key, None) for key in ("columns", "within_class", "by", "target", "bounds")}
-    )
+    of_roles = ("columns", "within_class", "by", "target", "bounds", "circular")
+    roles = roles_of(table, **{key: options.pop(key, None) for key in of_roles})
     roles["no_round"] = not options.pop("round", True)
     roles["indicator"] = bool(options.pop("add_indicator", False))
     plan = by_name(table, "plan", options.pop("plan", None))
@@ -104,6 +108,11 @@ def method_options(table: Table, options: Mapping[str, Any]) -> dict[str, Any]:
 def names_of(table: Table, columns: Columns) -> list[str]:
     """The names of one column or several."""
     return [table.name_of(key) for key in ([columns] if table.has_label(columns) else listed(columns))]
+
+
+def declared_names(keywords: Mapping[str, Any]) -> set[str]:
+    """The names of the groups, the time and the units: the only levels of an index that a model may rely on."""
+    return {str(name) for key in ("by", "order", "unit") for name in listed(keywords.get(key))}
 
 
 def by_name(table: Table, setting: str, mapping: Mapping[Column, Any] | None) -> dict[str, Any]:
@@ -125,6 +134,15 @@ def _tokens(table: Table, tokens: Tokens, state: str) -> list[dict[str, Any]]:
     return [
         {"column": name, "text": _text(token), "state": state} for name, some in by_column for token in listed(some)
     ]
+
+
+def _angles(table: Table, circular: Angles) -> list[dict[str, Any]]:
+    is_mapping = isinstance(circular, Mapping)
+    periods = by_name(table, "circular", circular) if is_mapping else dict.fromkeys(names_of(table, circular), 360)
+    for name, period in periods.items():
+        if period is True or not isinstance(period, Real) or not math.isfinite(period):
+            raise MissingError(f"the period of {name!r} must be a positive number such as 360, but is {period!r}")
+    return [{"column": name, "period": float(period)} for name, period in periods.items()]
 
 
 def _bounds(name: str, limits: Any) -> dict[str, Any]:
