@@ -9,6 +9,6 @@ mod rehearsal;
 mod stack;
 mod transform;
 
-pub use model::{Estimate, Fit, Reach, SeriesModel};
+pub use model::{Estimate, Fit, Reach, SeriesModel, independent_cells};
 pub use panel::{Panel, Variable};
 pub use rehearsal::Rehearsal;

@@ -7,11 +7,14 @@ use serde::{Deserialize, Serialize};
 use crate::learners::{Cells, Learners};
 use crate::panel::Panel;
 use crate::rehearsal::Rehearsal;
-use crate::stack::{Examples, PARTS, Stack, Stacked, TEMPERING};
+use crate::stack::{self, Examples, PARTS, Stack, Stacked, TEMPERING};
 use crate::transform::Transform;
 
-/// So many units are dealt into parts whole. Fewer are cut along time, into twice as many stretches as parts.
+/// So many units are dealt into parts whole. Fewer are cut along time, and dealt round so many times at
+/// most. A round is as long as so many runs, so that few runs have cells in two folds.
 const FEWEST_UNITS_AS_PARTS: usize = 10;
+const MOST_DEALS: f64 = 8.0;
+const RUNS_A_DEAL: f64 = 40.0;
 /// The rehearsed cells that are learned from, at most: in all, though each variable may have so many.
 const MOST_EXAMPLES: usize = 300_000;
 const EXAMPLES_A_VARIABLE: usize = 200;
@@ -40,6 +43,16 @@ pub struct Estimate {
     pub distance: f32,
 }
 
+/// How many independent cells these rehearsed ones are worth (Kish 1965). The cells of a run err together, and one
+/// that several rounds hide is still one.
+pub fn independent_cells<'a>(estimates: impl Iterator<Item = &'a Estimate> + Clone) -> f64 {
+    let mut slots = Vec::from_iter(estimates.clone().map(|estimate| estimate.slot));
+    let count = slots.len();
+    slots.sort_unstable();
+    slots.dedup();
+    stack::independent(estimates.map(|estimate| stack::company(estimate.distance, count as f32 / slots.len() as f32)))
+}
+
 /// What has been learned of a panel.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SeriesModel {
@@ -61,7 +74,7 @@ impl SeriesModel {
         let stage = run.stage("learning along time", rehearsal.rounds.len() + 2);
         let learners = Learners::fit(panel, &known_values(panel, &[]), reach, run);
         stage.advance(1)?;
-        let (asked, parts) = (asked_slots(panel, rehearsal), parts(panel));
+        let (asked, parts) = (asked_slots(panel, rehearsal), parts(panel, rehearsal));
         let play = |(index, hidden): (usize, &Vec<Vec<usize>>)| {
             let values = known_values(panel, hidden);
             let refitted = learners.refit(panel, &values, &run.unit("round", index));
@@ -81,6 +94,10 @@ impl SeriesModel {
                 own.weights.push(transform.stretch(*line).powf(TEMPERING.into()) as f32);
                 own.parts.push(parts[slot]);
             }
+            let mut distinct = asked[at].concat();
+            distinct.sort_unstable();
+            distinct.dedup();
+            own.repeats = own.parts.len() as f32 / distinct.len().max(1) as f32;
         }
         let (stack, held_out) = Stack::fit(&examples, learners.candidates(), learners.circumstances(), run);
         stage.advance(1)?;
@@ -148,11 +165,20 @@ fn asked_slots(panel: &Panel, rehearsal: &Rehearsal) -> Vec<Vec<Vec<usize>>> {
 }
 
 /// The part of each slot.
-fn parts(panel: &Panel) -> Vec<u8> {
+fn parts(panel: &Panel, rehearsal: &Rehearsal) -> Vec<u8> {
+    let runs = rehearsal
+        .rounds
+        .iter()
+        .flatten()
+        .flat_map(|slots| slots.chunk_by(|a, b| a + 1 == *b))
+        .map(|run| run.len() as f64);
+    let (cells, squares) =
+        runs.fold((1.0, 1.0), |(cells, squares), length| (cells + length, squares + length * length));
+    let deals = (panel.usual_length() as f64 * cells / squares / RUNS_A_DEAL).floor().clamp(1.0, MOST_DEALS);
     let ((start, end), mut parts) = (panel.span(), Vec::with_capacity(panel.slots()));
     for (at, unit) in panel.units.iter().enumerate() {
-        let stretch = |time: &f64| ((time - start) / (end - start + 1.0) * 2.0 * PARTS as f64) as usize;
-        let part = |time: &f64| if panel.units.len() >= FEWEST_UNITS_AS_PARTS { at } else { stretch(time) } % PARTS;
+        let stretch = |time: &f64| ((time - start) / (end - start + 1.0) * deals * PARTS as f64) as usize;
+        let part = |time: &f64| if panel.units.len() >= FEWEST_UNITS_AS_PARTS { at * 7 } else { stretch(time) } % PARTS;
         parts.extend(panel.times[unit.clone()].iter().map(|time| part(time) as u8));
     }
     parts

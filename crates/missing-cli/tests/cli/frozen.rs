@@ -22,6 +22,10 @@ fn kinds() -> Vec<(String, String)> {
         // No column of the other table decides another, so its models have no lookups.
         ("impute-orders".into(), "impute fixtures/models/orders.csv -o -".into()),
         (
+            "impute-countries".into(),
+            "impute fixtures/countries.csv -o - --order year --columns infant_mortality".into(),
+        ),
+        (
             "impute-plan".into(),
             format!("{IMPUTE} --plan fixtures/models/plan.toml --by island --indicator --na year=0"),
         ),
@@ -30,8 +34,11 @@ fn kinds() -> Vec<(String, String)> {
 }
 
 fn answers(dir: &Workdir, model: &str) -> String {
-    let rows = if model.contains("impute-orders") { "orders" } else { "new-rows" };
-    dir.ok(&format!("apply {model} fixtures/models/{rows}.csv")).stdout
+    let own = [("impute-orders", "models/orders"), ("impute-countries", "countries")]
+        .into_iter()
+        .find(|own| model.contains(own.0));
+    let rows = own.map_or("models/new-rows", |own| own.1);
+    dir.ok(&format!("apply {model} fixtures/{rows}.csv")).stdout
 }
 
 /// A model that is there is never written again.

@@ -1,5 +1,6 @@
 //! The conformance suite over the registry, and the tests of plans, reports and model files.
 
+mod along_time;
 mod angles;
 mod awkward_tables;
 mod comparison;

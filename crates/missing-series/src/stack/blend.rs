@@ -9,7 +9,7 @@ use missing_numeric::least_squares::{Cholesky, gram, product};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Examples;
+use super::{Examples, independent};
 use crate::learners::Cells;
 
 /// The greatest distance of each band of cells between known ones, but the last. Two more bands hold the ends.
@@ -18,14 +18,16 @@ const NEAR_END: f32 = 4.0;
 const BANDS: usize = LIMITS.len() + 3;
 const FOLDS: usize = 5;
 const RIDGES: [f64; 6] = [3.0, 0.3, 0.03, 3e-3, 1e-4, 1e-7];
-/// What each lighter ridge must gain, as a share of the error.
-const CAUTION: f64 = 0.003;
 const REWEIGHINGS: usize = 3;
 /// The cells that a blend needs, and is fitted on at most.
 const FEWEST_CELLS: usize = 40;
 const MOST_CELLS: usize = 15_000;
-/// What a finer choice must leave of the error, at most, if it has only `FEWEST_CELLS`.
-const MOST_LEFT: f64 = 0.8;
+/// The share of the error that a finer choice must gain, times the root of the independent cells.
+const LEAST_GAIN: f64 = 0.2;
+/// What each lighter ridge must gain, in the same measure.
+const CAUTION: f64 = 0.2;
+/// The independent cells with which it is taken by half.
+const HALF_TRUST: f64 = 25.0;
 
 pub fn band(cells: &Cells, at: usize) -> usize {
     let distance = cells.distances[at];
@@ -58,6 +60,7 @@ struct Case<'a> {
     truth: f64,
     weight: f64,
     fold: usize,
+    company: f64,
 }
 
 /// The weights from all cases, and those from all but each fold.
@@ -71,6 +74,16 @@ impl Weights {
     fn single(candidate: usize, candidates: usize) -> Self {
         let all = Vec::from_iter((0..candidates).map(|at| f64::from(at == candidate)));
         Self { by_fold: vec![all.clone(); FOLDS], all }
+    }
+
+    fn towards(&self, other: &Self, share: f64) -> Self {
+        let moved = |(from, to): (&Vec<f64>, &Vec<f64>)| {
+            from.iter().zip(to).map(|(from, to)| from + share * (to - from)).collect()
+        };
+        Self {
+            all: moved((&self.all, &other.all)),
+            by_fold: self.by_fold.iter().zip(&other.by_fold).map(moved).collect(),
+        }
     }
 
     fn held_out(&self, case: &Case<'_>) -> f64 {
@@ -180,7 +193,7 @@ impl Blend {
 fn cases(examples: &Examples, candidates: usize) -> Vec<Case<'_>> {
     let case = |(at, candidates)| {
         let (truth, weight) = (f64::from(examples.truths[at]), f64::from(examples.weights[at]));
-        Case { candidates, truth, weight, fold: usize::from(examples.parts[at]) % FOLDS }
+        Case { candidates, truth, weight, fold: examples.fold(at, FOLDS), company: examples.company(at) }
     };
     let mut cases: Vec<Case<'_>> = examples.cells.candidates.chunks_exact(candidates).enumerate().map(case).collect();
     let least = (single_losses(&cases, candidates).into_iter().fold(f64::MAX, f64::min) / cases.len() as f64).max(1e-9);
@@ -204,20 +217,26 @@ fn improved(at_hand: &Weights, cases: &[Case<'_>]) -> Weights {
     if cases.len() < FEWEST_CELLS {
         return at_hand.clone();
     }
+    let evidence = independent(cases.iter().map(|case| case.company));
     let (cases, width) =
         (Vec::from_iter(cases.iter().step_by(cases.len().div_ceil(MOST_CELLS)).copied()), at_hand.all.len());
-    let most_left = 1.0 - (1.0 - MOST_LEFT) * (FEWEST_CELLS as f64 / cases.len() as f64).sqrt();
+    let most_left = 1.0 / (1.0 + LEAST_GAIN / evidence.sqrt());
     let loss = |weights: &Weights| {
         cases.iter().map(|case| case.weight * (case.truth - weights.held_out(case)).abs()).sum::<f64>()
     };
     let (single, single_loss) =
         single_losses(&cases, width).into_iter().enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
     let start = if single_loss < most_left * loss(at_hand) { Weights::single(single, width) } else { at_hand.clone() };
-    ridge_regression(&start, &cases).filter(|found| loss(found) < most_left.sqrt() * loss(&start)).unwrap_or(start)
+    let found = ridge_regression(&start, &cases, CAUTION / evidence.sqrt())
+        .filter(|found| loss(found) < most_left.sqrt() * loss(&start))
+        .unwrap_or(start);
+    // Whatever is left of poor weights would spoil a far better choice.
+    let doubt = (loss(&found) / loss(at_hand)).min(1.0).powi(2) * HALF_TRUST;
+    found.towards(at_hand, doubt / (doubt + evidence))
 }
 
 /// Moves the weights towards the candidates, by iteratively reweighted least squares.
-fn ridge_regression(start: &Weights, cases: &[Case<'_>]) -> Option<Weights> {
+fn ridge_regression(start: &Weights, cases: &[Case<'_>], caution: f64) -> Option<Weights> {
     let width = start.all.len();
     let folds = Vec::from_iter((0..FOLDS).map(|fold| Vec::from_iter(cases.iter().filter(|case| case.fold == fold))));
     // For each fold, how far each candidate lies from the start, and last the truth.
@@ -255,7 +274,7 @@ fn ridge_regression(start: &Weights, cases: &[Case<'_>]) -> Option<Weights> {
         }));
         let loss = |ridge: usize| -> f64 {
             let all = folds.iter().zip(&left).flat_map(|(cases, left)| cases.iter().zip(left.col_as_slice(ridge)));
-            all.map(|(case, error)| case.weight * error.abs()).sum::<f64>() * (1.0 + CAUTION * ridge as f64)
+            all.map(|(case, error)| case.weight * error.abs()).sum::<f64>() * (1.0 + caution * ridge as f64)
         };
         let best = (0..RIDGES.len())
             .map(|ridge| (ridge, loss(ridge)))

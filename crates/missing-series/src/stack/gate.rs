@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blend::{Blends, band};
 use super::network::{Adam, Network, Pass};
-use super::{Examples, Stacked, TEMPERING};
+use super::{Examples, Stacked, TEMPERING, independent};
 use crate::learners::Cells;
 
 /// Beside the circumstances: the disagreement, and the usual error.
@@ -27,8 +27,8 @@ const WEIGHT_OF_SPREAD: f32 = 0.045;
 const HIDDEN: [usize; 2] = [48, 32];
 const LEARNING_RATE: f32 = 0.005;
 const WEIGHT_DECAY: f32 = 0.2;
-/// Fewer examples cannot show that the networks help.
-const FEWEST_EXAMPLES: usize = 300;
+/// The share of the error that the networks must gain, times the root of the independent cells.
+const LEAST_GAIN: f64 = 0.2;
 const EPOCHS: usize = 6;
 /// The examples that each network sees, repeats included.
 const MOST_SEEN: usize = 600_000;
@@ -116,7 +116,7 @@ impl Gate {
         inputs.par_iter_mut().for_each(|own| gate.standardise(own));
         let folds = if all.len() < MANY_EXAMPLES { 4 } else { 2 };
         let fit_fold = |fold: usize| {
-            let is_held = |&&(variable, at): &&Cell| usize::from(examples[variable].parts[at]) % folds == fold;
+            let is_held = |&&(variable, at): &&Cell| examples[variable].fold(at, folds) == fold;
             let (held, others): (Vec<Cell>, Vec<Cell>) = all.iter().partition(is_held);
             let network = gate.train(&inputs, examples, &others, &run.unit("fold", fold));
             let answers =
@@ -133,12 +133,9 @@ impl Gate {
             };
             answers.iter().flatten().map(loss).sum()
         };
-        let scored = [0.0, 0.25, 0.5, 0.75, 1.0].map(|trust| (trust, loss(trust)));
-        gate.trust = scored
-            .into_iter()
-            .min_by(|a, b| a.1.total_cmp(&b.1))
-            .filter(|_| all.len() >= FEWEST_EXAMPLES)
-            .map_or(0.0, |best| best.0);
+        let doubt = LEAST_GAIN / independent(all.iter().map(|&(variable, at)| examples[variable].company(at))).sqrt();
+        let scored = [0.0, 0.25, 0.5, 0.75, 1.0].map(|trust| (trust, loss(trust) * (1.0 + doubt * f64::from(trust))));
+        gate.trust = scored.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0.0, |best| best.0);
         let mut held_out = Vec::from_iter(inputs.iter().map(|own| vec![(0.0, 0.0); own.units.len()]));
         for &((variable, at), answer) in answers.iter().flatten() {
             held_out[variable][at] = gate.finished(&inputs[variable], at, answer);

@@ -29,6 +29,31 @@ pub struct Examples {
     pub weights: Vec<f32>,
     /// Below [`PARTS`]. Cells that are near each other share one.
     pub parts: Vec<u8>,
+    /// How often a cell is among them, on average.
+    pub repeats: f32,
+}
+
+impl Examples {
+    fn fold(&self, at: usize, folds: usize) -> usize {
+        usize::from(self.parts[at]) * folds / PARTS
+    }
+
+    fn company(&self, at: usize) -> f64 {
+        company(self.cells.distances[at], self.repeats)
+    }
+}
+
+/// About how many cells err together with one at this distance from known ones: its run, in most rounds that hide it.
+pub fn company(distance: f32, repeats: f32) -> f64 {
+    const WHOLE_UNIT: f32 = 10.0;
+    let run = if distance == f32::MAX { WHOLE_UNIT } else { (3.0 * distance - 0.5).max(1.0) };
+    f64::from(run * repeats.powf(0.75))
+}
+
+/// How many independent cells some are worth, given the company of each.
+pub fn independent(companies: impl Iterator<Item = f64>) -> f64 {
+    let (count, sum) = companies.fold((0.0, 0.0), |(count, sum), company| (count + 1.0, sum + company));
+    count * count / sum.max(1.0)
 }
 
 /// A cell's distance from its line, and the mean size of the error to expect.

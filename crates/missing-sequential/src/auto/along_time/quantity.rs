@@ -6,7 +6,7 @@ use missing_core::{Column, Fill, Grain, HeldOut, Source, Trust};
 use missing_numeric::corridor::Promise;
 use missing_numeric::scores::{self, error_of};
 use missing_numeric::statistics::{mean, typical};
-use missing_series::Estimate;
+use missing_series::{Estimate, independent_cells};
 use serde::{Deserialize, Serialize};
 
 use crate::auto::calibrate::corridor;
@@ -20,8 +20,9 @@ const PRIOR_RUNS: f64 = 20.0;
 /// The row learners are worth their time if they get this weight, or take this share off the error.
 const SURE_WEIGHT: f64 = 0.25;
 const LEAST_GAIN: f64 = 0.02;
-/// The row's fills stand alone if time would leave more than this share of their error.
-const MOST_LEFT: f64 = 0.98;
+/// The row's fills stand alone unless time takes a standard error off theirs: this share, over the root of the
+/// independent cells.
+const STANDARD_ERROR: f64 = 0.5;
 /// A gap may lie this many times as far from known cells as any rehearsed one, and at least so far.
 const FARTHER: f32 = 4.0;
 const ALWAYS_NEAR: f32 = 10.0;
@@ -78,8 +79,10 @@ impl QuantityFinish {
         let in_band =
             |wanted: usize| Vec::from_iter(heard.iter().copied().filter(|trial| band(&trial.estimate) == wanted));
         let mixes: [Mix; BANDS] = std::array::from_fn(|band| Mix::fit(&in_band(band)).unwrap_or(pooled));
+        let doubt = STANDARD_ERROR / independent_cells(heard.iter().map(|trial| &trial.estimate)).sqrt();
         let mixed: f64 = heard.iter().map(|trial| trial.miss(mixes[band(&trial.estimate)].weight)).sum();
-        if heard.len() >= FEWEST_CELLS && mixed > MOST_LEFT * heard.iter().map(|trial| trial.miss(1.0)).sum::<f64>() {
+        if heard.len() >= FEWEST_CELLS && mixed * (1.0 + doubt) > heard.iter().map(|trial| trial.miss(1.0)).sum::<f64>()
+        {
             return None;
         }
         let (limits, grain) = (limits(values), column.spec().grain);
@@ -89,7 +92,7 @@ impl QuantityFinish {
             let spread = trial.estimate.spreads[usize::from(trial.truth > guess(trial))];
             if is_hit { 0.0 } else { (trial.truth - guess(trial)) / spread.max(f64::MIN_POSITIVE) }
         };
-        let runs = trials.chunk_by(|a, b| a.estimate.slot + 1 == b.estimate.slot).count();
+        let runs = independent_cells(trials.iter().map(|trial| &trial.estimate)) as usize;
         let held_out = scores::held_out(column.kind(), trials.iter().map(|trial| (trial.truth, guess(trial))), 0.0)?;
         // Weights by the spread alone, not its square, keep a few large units from deciding the factor.
         let spreads =
@@ -188,7 +191,7 @@ impl Mix {
         let best = (0..=10).map(|tenths| mix(f64::from(tenths) / 10.0)).min_by(|a, b| a.left.total_cmp(&b.left));
         let best = best.filter(|_| trials.len() >= FEWEST_CELLS)?;
         // Few runs cannot tell two rivals of about the same skill apart, and their mean is then the safer bet.
-        let runs = trials.chunk_by(|a, b| a.estimate.slot + 1 == b.estimate.slot).count() as f64;
+        let runs = independent_cells(trials.iter().map(|trial| &trial.estimate));
         let by_skill = 1.0 / (1.0 + mix(1.0).left.powi(4));
         let own = mix((runs * best.weight + PRIOR_RUNS * by_skill) / (runs + PRIOR_RUNS));
         Some(if own.weight >= SURE_WEIGHT || own.left < 1.0 - LEAST_GAIN { own } else { Self::NONE })
