@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use missing_core::{Column, Fill, Grain, HeldOut, Source, Trust};
 use missing_numeric::corridor::Promise;
 use missing_numeric::scores::{self, error_of};
-use missing_numeric::statistics::{mean, typical};
+use missing_numeric::statistics::{mean, quantile, typical};
 use missing_series::{Estimate, independent_cells};
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +29,8 @@ const ALWAYS_NEAR: f32 = 10.0;
 /// A least or greatest value is a limit if this share of the cells has it, and so many.
 const PILED_SHARE: f64 = 0.005;
 const FEWEST_PILED: usize = 3;
+/// Fewer gaps count as so many, since the error that is stated for a handful must still allow for a bad one.
+const FEWEST_GAPS: usize = 200;
 
 /// A rehearsed cell.
 pub struct Trial {
@@ -94,16 +96,12 @@ impl QuantityFinish {
         };
         let runs = independent_cells(trials.iter().map(|trial| &trial.estimate)) as usize;
         let held_out = scores::held_out(column.kind(), trials.iter().map(|trial| (trial.truth, guess(trial))), 0.0)?;
-        // Weights by the spread alone, not its square, keep a few large units from deciding the factor.
-        let spreads =
-            trials.iter().map(|trial| (spread(&trial.estimate), trial.truth - guess(trial))).filter(|it| it.0 > 0.0);
-        let (squares, total) = spreads
-            .fold((0.0, 0.0), |(squares, total), (spread, error)| (squares + error * (error / spread), total + spread));
+        let errors = Vec::from_iter(trials.iter().map(|trial| (spread(&trial.estimate), trial.truth - guess(trial))));
         Some(Self {
             mixes,
             has_law: trials.iter().any(|trial| is_law(&trial)),
             half_width: Promise::for_runs(confidence, trials.len(), runs).half_width(trials.iter().map(score)),
-            error_in_spreads: Some(f64::sqrt(squares / total)).filter(|ratio| ratio.is_finite()).unwrap_or(0.0),
+            error_in_spreads: error_in_spreads(&errors, column.gap_count()),
             held_out,
             farthest: trials
                 .iter()
@@ -149,6 +147,17 @@ impl QuantityFinish {
         let baseline = error_of(column.kind(), column.known().map(|cell| (cell.1, typical))).unwrap_or(error);
         HeldOut { error, baseline, ..self.held_out }
     }
+}
+
+/// The root mean square of errors over their spreads, from `(spread, error)`, as so many gaps typically have it: none
+/// counts for more than the median of their worst. Weights by the spread, not its square, keep a few large units from
+/// deciding it.
+fn error_in_spreads(errors: &[(f64, f64)], gaps: usize) -> f64 {
+    let sized = errors.iter().filter(|it| it.0 > 0.0).map(|(spread, error)| (spread, (error / spread).abs()));
+    let sizes = Vec::from_iter(sized.clone().map(|it| it.1));
+    let worst = quantile(&sizes, 0.5_f64.powf(1.0 / gaps.max(FEWEST_GAPS) as f64)).unwrap_or(0.0);
+    let squares: f64 = sized.clone().map(|(spread, size)| spread * size.min(worst).powi(2)).sum();
+    Some((squares / sized.map(|it| it.0).sum::<f64>()).sqrt()).filter(|ratio| ratio.is_finite()).unwrap_or(0.0)
 }
 
 fn spread(estimate: &Estimate) -> f64 {
