@@ -1,6 +1,6 @@
 //! Fits the learners and their stack, and estimates gaps with them.
 
-use missing_core::{Result, Run};
+use missing_core::{Error, Result, Run};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -71,6 +71,7 @@ pub struct Fit {
 impl SeriesModel {
     /// Learns from the rounds of a rehearsal.
     pub fn fit(panel: &Panel, rehearsal: &Rehearsal, reach: Reach, run: &Run) -> Result<Fit> {
+        panel.check()?;
         let stage = run.stage("learning along time", rehearsal.rounds.len() + 2);
         let learners = Learners::fit(panel, &known_values(panel, &[]), reach, run);
         stage.advance(1)?;
@@ -112,6 +113,8 @@ impl SeriesModel {
 
     /// By variable, an estimate for each gap; none for a variable that was not rehearsed.
     pub fn estimate(&self, panel: &Panel, run: &Run) -> Result<Vec<Vec<Estimate>>> {
+        panel.check()?;
+        Error::check_model(self.learners.variables() == panel.variables.len(), "list of variables")?;
         let (stage, values) = (run.stage("filling along time", panel.variables.len()), known_values(panel, &[]));
         let scene = self.learners.see(panel, &values, run);
         let estimate = |at: usize| {

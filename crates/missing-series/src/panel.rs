@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use missing_core::State;
+use missing_core::{Error, Result, State};
 
 /// One or more series of the same variables.
 #[derive(Clone, Debug)]
@@ -57,6 +57,26 @@ impl Panel {
         self.times.len()
     }
 
+    /// Refuses a panel that is not as its fields describe it.
+    pub(crate) fn check(&self) -> Result<()> {
+        let follows = |pair: &[f64]| if self.is_regular { pair[1] - pair[0] == 1.0 } else { pair[1] > pair[0] };
+        let is_series =
+            |times: &[f64]| !times.is_empty() && times.iter().all(|it| it.is_finite()) && times.windows(2).all(follows);
+        let next = |end: usize, unit: &Range<usize>| {
+            (unit.start == end && self.times.get(unit.clone()).is_some_and(is_series)).then_some(unit.end)
+        };
+        let is_whole = |own: &Variable| own.values.len() == self.slots() && own.states.len() == self.slots();
+        if self.cells() == 0
+            || self.units.iter().try_fold(0, next) != Some(self.slots())
+            || !self.variables.iter().all(is_whole)
+        {
+            return Err(Error::Mismatch(
+                "a panel needs variables with a cell for each slot, and units whose times rise".into(),
+            ));
+        }
+        Ok(())
+    }
+
     pub(crate) fn cells(&self) -> usize {
         self.slots() * self.variables.len()
     }
@@ -68,7 +88,7 @@ impl Panel {
     }
 
     /// The length of the unit of the median slot.
-    pub(crate) fn usual_length(&self) -> usize {
+    pub fn usual_length(&self) -> usize {
         let mut lengths = Vec::from_iter(self.units.iter().map(Range::len));
         lengths.sort_unstable();
         let mut passed = 0;

@@ -41,6 +41,10 @@ pub struct Rehearsal {
 impl Rehearsal {
     /// Plans the rounds for the gaps of the targets, and if `for_any_gaps` for those that later rows may have.
     pub fn of(panel: &Panel, for_any_gaps: bool, run: &Run) -> Self {
+        if panel.check().is_err() {
+            // Fitting says what is wrong.
+            return Self { rounds: Vec::new() };
+        }
         let gaps: Vec<Vec<usize>> = panel.variables.par_iter().map(|variable| variable.gaps()).collect();
         let ends = if panel.units.len() < FEWEST_UNITS_TO_SWAP { lost_ends(panel) } else { Vec::new() };
         let mut states = Vec::from_iter(

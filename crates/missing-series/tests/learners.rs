@@ -63,3 +63,12 @@ fn any_panel_gets_a_finite_estimate_for_each_gap() {
         }
     }
 }
+
+#[test]
+fn a_panel_without_cells_or_with_uneven_variables_is_refused() {
+    for lengths in [&[][..], &[0], &[5, 4]] {
+        let (panel, run) =
+            (Panel::series(lengths.iter().map(|&length| Variable::new(vec![1.0; length])).collect()), Run::default());
+        assert!(SeriesModel::fit(&panel, &Rehearsal::of(&panel, false, &run), Reach::AllUnits, &run).is_err());
+    }
+}

@@ -80,6 +80,10 @@ impl Learners {
         Self { cycles: self.cycles.clone(), nearby_cycles: self.nearby_cycles.clone(), views, ..*self }
     }
 
+    pub fn variables(&self) -> usize {
+        self.views[0].transforms.len()
+    }
+
     pub fn transform(&self, variable: usize) -> Transform {
         self.views[0].transforms[variable]
     }

@@ -14,9 +14,10 @@ use super::label::{Ballot, LabelVote};
 use super::quantity::{self, QuantityFinish};
 
 const METHOD: &str = "auto";
-/// In a table with more columns, the row learners are not tried on those that follow themselves this strongly.
+/// In a table with more columns and long series, the row learners are not tried on those that follow themselves so strongly.
 /// The autoregression already has what is linear in a row.
 const MOST_COLUMNS_ALL_HEARD: usize = 24;
+const LONG_SERIES: usize = 500;
 const STRONG_DEPENDENCE: f64 = 0.5;
 /// The rehearsed labels with a fill by their row that it takes to weigh those fills.
 const FEWEST_HEARD_LABELS: usize = 40;
@@ -59,10 +60,12 @@ impl TimeModel {
     ) -> Result<Self> {
         frame.panel.variables = variables;
         let rounds = Rehearsal::of(&frame.panel, reach == Reach::OwnUnit, run).rounds;
-        let is_wide = table.predictors().len() > MOST_COLUMNS_ALL_HEARD;
+        let panel = &frame.panel;
+        let is_large = table.predictors().len() > MOST_COLUMNS_ALL_HEARD && panel.usual_length() >= LONG_SERIES;
         let is_heard = |(at, &dependence): (usize, &f64)| {
-            let spans_columns = cast.series[at].columns.len() > 1;
-            dependence > 0.0 && (!is_wide || dependence < STRONG_DEPENDENCE || at >= cast.seen || spans_columns)
+            let values = &panel.variables[at].values;
+            let has_blank_unit = || panel.units.iter().any(|unit| values[unit.clone()].iter().all(|it| it.is_nan()));
+            dependence > 0.0 && (!is_large || dependence < STRONG_DEPENDENCE || at >= cast.seen || has_blank_unit())
         };
         let heard = Vec::from_iter(dependences.iter().enumerate().map(is_heard));
         let laws = if heard.contains(&true) { laws()? } else { Vec::new() };
