@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use missing_core::{Column, Fill, Grain, HeldOut, Source, Trust};
 use missing_numeric::corridor::Promise;
 use missing_numeric::scores::{self, error_of};
-use missing_numeric::statistics::{mean, quantile, typical};
+use missing_numeric::statistics::{mean, typical};
 use missing_series::{Estimate, independent_cells};
 use serde::{Deserialize, Serialize};
 
@@ -23,14 +23,13 @@ const LEAST_GAIN: f64 = 0.02;
 /// The row's fills stand alone unless time takes a standard error off theirs: this share, over the root of the
 /// independent cells.
 const STANDARD_ERROR: f64 = 0.5;
+const TEMPERING: f64 = 0.5;
 /// A gap may lie this many times as far from known cells as any rehearsed one, and at least so far.
 const FARTHER: f32 = 4.0;
 const ALWAYS_NEAR: f32 = 10.0;
 /// A least or greatest value is a limit if this share of the cells has it, and so many.
 const PILED_SHARE: f64 = 0.005;
 const FEWEST_PILED: usize = 3;
-/// Fewer gaps count as so many, since the error that is stated for a handful must still allow for a bad one.
-const FEWEST_GAPS: usize = 200;
 
 /// A rehearsed cell.
 pub struct Trial {
@@ -96,12 +95,16 @@ impl QuantityFinish {
         };
         let runs = independent_cells(trials.iter().map(|trial| &trial.estimate)) as usize;
         let held_out = scores::held_out(column.kind(), trials.iter().map(|trial| (trial.truth, guess(trial))), 0.0)?;
-        let errors = Vec::from_iter(trials.iter().map(|trial| (spread(&trial.estimate), trial.truth - guess(trial))));
+        // Weights by the spread alone, not its square, keep a few large units from deciding the factor.
+        let spreads =
+            trials.iter().map(|trial| (spread(&trial.estimate), trial.truth - guess(trial))).filter(|it| it.0 > 0.0);
+        let (squares, total) = spreads
+            .fold((0.0, 0.0), |(squares, total), (spread, error)| (squares + error * (error / spread), total + spread));
         Some(Self {
             mixes,
             has_law: trials.iter().any(|trial| is_law(&trial)),
             half_width: Promise::for_runs(confidence, trials.len(), runs).half_width(trials.iter().map(score)),
-            error_in_spreads: error_in_spreads(&errors, column.gap_count()),
+            error_in_spreads: Some(f64::sqrt(squares / total)).filter(|ratio| ratio.is_finite()).unwrap_or(0.0),
             held_out,
             farthest: trials
                 .iter()
@@ -133,7 +136,12 @@ impl QuantityFinish {
             _ if estimate.distance > self.farthest => Trust::Extrapolated,
             Some(width) => {
                 let [below, above] = estimate.spreads.map(|spread| width * left * spread);
-                corridor(value, (within(self.limits, value - below), within(self.limits, value + above)), grain)
+                // Where the row pulls a fill far from a sure estimate, the corridor must still hold that.
+                let (low, high) = (
+                    (value - below).min(estimate.value - below / 2.0),
+                    (value + above).max(estimate.value + above / 2.0),
+                );
+                corridor(value, (within(self.limits, low), within(self.limits, high)), grain)
             }
             None => Trust::Unknown,
         };
@@ -147,17 +155,6 @@ impl QuantityFinish {
         let baseline = error_of(column.kind(), column.known().map(|cell| (cell.1, typical))).unwrap_or(error);
         HeldOut { error, baseline, ..self.held_out }
     }
-}
-
-/// The root mean square of errors over their spreads, from `(spread, error)`, as so many gaps typically have it: none
-/// counts for more than the median of their worst. Weights by the spread, not its square, keep a few large units from
-/// deciding it.
-fn error_in_spreads(errors: &[(f64, f64)], gaps: usize) -> f64 {
-    let sized = errors.iter().filter(|it| it.0 > 0.0).map(|(spread, error)| (spread, (error / spread).abs()));
-    let sizes = Vec::from_iter(sized.clone().map(|it| it.1));
-    let worst = quantile(&sizes, 0.5_f64.powf(1.0 / gaps.max(FEWEST_GAPS) as f64)).unwrap_or(0.0);
-    let squares: f64 = sized.clone().map(|(spread, size)| spread * size.min(worst).powi(2)).sum();
-    Some((squares / sized.map(|it| it.0).sum::<f64>()).sqrt()).filter(|ratio| ratio.is_finite()).unwrap_or(0.0)
 }
 
 fn spread(estimate: &Estimate) -> f64 {
@@ -185,9 +182,11 @@ fn limits(values: &[f64]) -> (Option<f64>, Option<f64>) {
 }
 
 impl Trial {
+    /// The error of a mix. It is taken partly in the cell's own spread, so that a gain in one large unit cannot pay
+    /// for spoiling many small ones.
     fn miss(&self, weight: f64) -> f64 {
-        (self.truth - self.by_row.map_or(self.estimate.value, |fill| mixed(self.estimate.value, fill.value, weight)))
-            .abs()
+        let value = self.by_row.map_or(self.estimate.value, |fill| mixed(self.estimate.value, fill.value, weight));
+        (self.truth - value).abs() / spread(&self.estimate).max(f64::MIN_POSITIVE).powf(TEMPERING)
     }
 }
 
