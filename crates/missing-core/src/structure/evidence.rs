@@ -9,6 +9,8 @@ use crate::run::mix;
 const LEAST_EXCESS: f64 = 0.25;
 /// A neighbour must be nearer than a stranger this often.
 const LEAST_NEARER: f64 = 0.65;
+/// The strangers of each pair. Four comparisons of one pair vary as little as two independent ones.
+const STRANGERS: usize = 4;
 /// A search makes thousands of tests.
 pub const SURPRISING_IN_A_SEARCH: f64 = 12.0;
 
@@ -58,10 +60,13 @@ pub fn values_follow(column: &Column, pairs: &[(usize, usize)]) -> bool {
     };
     let (mut nearer, mut further) = (0, 0);
     for (at, &(row, next)) in pairs.iter().enumerate() {
-        let stranger = pairs[mix(at as u64) as usize % pairs.len()].1;
-        nearer += usize::from(distance(row, next) < distance(row, stranger));
-        further += usize::from(distance(row, next) > distance(row, stranger));
+        for turn in STRANGERS * at..STRANGERS * (at + 1) {
+            let stranger = pairs[mix(turn as u64) as usize % pairs.len()].1;
+            nearer += usize::from(distance(row, next) < distance(row, stranger));
+            further += usize::from(distance(row, next) > distance(row, stranger));
+        }
     }
+    let (nearer, further) = (nearer / 2, further / 2);
     nearer as f64 >= LEAST_NEARER * (nearer + further) as f64
         && surprise(nearer, nearer + further, 0.5) >= SURPRISING_IN_A_SEARCH
 }

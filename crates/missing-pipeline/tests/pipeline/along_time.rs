@@ -7,7 +7,7 @@ use missing_pipeline::reduction::Witness;
 use missing_pipeline::{Plan, check};
 use polars_core::prelude::TimeUnit;
 
-use crate::support::{apply, cells, frame, gappy, mixed, normal, notes, reloaded, table_with, uniform};
+use crate::support::{apply, cells, frame, gappy, normal, notes, reloaded, table_with, uniform};
 
 fn lacking<T>(name: &str, rows: usize, value: impl Fn(usize) -> T, is_lost: impl Fn(usize) -> bool) -> Series
 where
@@ -111,6 +111,13 @@ fn a_panel_has_unit_and_time_effects_also_with_its_years_as_columns() {
 }
 
 #[test]
+fn a_short_noisy_series_is_found() {
+    let value = |row: usize| (TAU * row as f64 / 12.0).sin() + 0.3 * normal("noise", row);
+    let table = Table::new(frame([lacking("level", 150, value, scattered), hours(150, |row| row as i64)])).unwrap();
+    assert!(table.structure().is_some_and(|structure| structure.clock().is_some()));
+}
+
+#[test]
 fn a_trend_goes_on_past_the_known_range() {
     let value = |row: usize| 500.0 + 3.0 * row as f64 + 0.1 * normal("noise", row);
     let filled =
@@ -147,8 +154,8 @@ fn a_law_of_the_row_still_beats_the_neighbours() {
 
 #[test]
 fn independent_rows_get_the_same_fills_whether_their_date_is_the_time_or_not() {
-    let mut table = mixed(300, 0.15);
-    table.with_column(hours(300, |row| row as i64).into()).unwrap();
+    let related = ["a", "b"].map(|name| gappy(name, 300, 0.15, |row| normal("shared", row) + normal(name, row)));
+    let table = frame(related.into_iter().chain([hours(300, |row| row as i64)]));
     let declared = fill_with(table.clone(), |options| options.order = vec!["time".into()]);
     assert_eq!(cells(&declared), cells(&fill_with(table, |options| options.independent = true)));
 }
