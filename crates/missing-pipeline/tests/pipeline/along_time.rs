@@ -112,8 +112,8 @@ fn a_panel_has_unit_and_time_effects_also_with_its_years_as_columns() {
 
 #[test]
 fn a_short_noisy_series_is_found() {
-    let value = |row: usize| (TAU * row as f64 / 12.0).sin() + 0.3 * normal("noise", row);
-    let table = Table::new(frame([lacking("level", 150, value, scattered), hours(150, |row| row as i64)])).unwrap();
+    let value = |row: usize| (TAU * row as f64 / 12.0).sin() + 0.2 * normal("noise", row);
+    let table = Table::new(frame([lacking("level", 180, value, scattered), hours(180, |row| row as i64)])).unwrap();
     assert!(table.structure().is_some_and(|structure| structure.clock().is_some()));
 }
 

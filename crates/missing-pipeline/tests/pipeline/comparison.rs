@@ -80,5 +80,6 @@ fn the_mean_takes_part_once_and_an_order_adds_its_methods() {
         options.order = vec!["day".into()]
     });
     assert_eq!(compared(&table, &["Median", "mean", "median"]).ranking.len(), 2);
-    assert_eq!(compared(&table, &[]).ranking[0].method, "interpolate");
+    let ranking = compared(&table, &[]).ranking;
+    assert_eq!([&ranking[0].method, &ranking[1].method], ["auto", "interpolate"]);
 }
