@@ -59,7 +59,7 @@ fn a_lost_day_gets_its_cycle_with_true_figures_in_any_order_of_the_rows() {
         let (real, stated) = (error(&filled, value), filled.columns()[0].held_out.unwrap().error);
         assert!(real < 1.2 && (0.8..1.25).contains(&(stated / real)), "{real} is stated as {stated}");
         assert!((0.83..0.97).contains(&held(&filled, value)));
-        assert!(notes(&filled, NoteKind::Caution)[0].contains("later values"));
+        assert!(notes(&filled, NoteKind::Suggestion)[0].contains("later values"));
     }
 }
 
@@ -107,7 +107,7 @@ fn a_panel_has_unit_and_time_effects_also_with_its_years_as_columns() {
         .iter()
         .flat_map(|own| own.fills.iter().map(|fill| (fill.value - income(20 * fill.row + own.column)).powi(2)));
     assert!((misses.clone().sum::<f64>() / misses.count() as f64).sqrt() < 0.7);
-    assert_eq!(notes(&filled, NoteKind::Caution).len(), 1);
+    assert_eq!(notes(&filled, NoteKind::Suggestion).len(), 1);
 }
 
 #[test]

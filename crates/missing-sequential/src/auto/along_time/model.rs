@@ -185,7 +185,7 @@ impl Sighting<'_> {
         if columns.iter().any(|own| !own.fills.is_empty()) {
             let text =
                 "fills along time use later values as well as earlier ones; to test a forecast, split the table first";
-            by_row.notes.push(Note::table(NoteKind::Caution, text));
+            by_row.notes.push(Note::table(NoteKind::Suggestion, text));
         }
         columns.extend(others.into_values());
         columns.sort_by_key(|own| own.column);
